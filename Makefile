@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+READY := $(VENV)/.installed
+LAYERS := cli api pipelines stages models schemas
+
+.PHONY: demo build test lint bench constraints
+
+demo: $(READY)
+	$(BIN)/benchloom build demo
+
+build: $(READY)
+	$(if $(RECIPE),,$(error name a recipe: make build RECIPE=recipe.yaml))
+	$(BIN)/benchloom build "$(RECIPE)" $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest $(ARGS)
+
+# mypy needs the folders under their import names, so it runs on a tree of links.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && mkdir "$$tree/benchloom" && \
+	for layer in $(LAYERS); do ln -s "$(CURDIR)/$$layer" "$$tree/benchloom/$$layer"; done && \
+	cd "$$tree" && $(BIN)/mypy --strict --config-file "$(CURDIR)/pyproject.toml" -p benchloom
+
+bench: $(READY)
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+# Pins the newest versions that resolve together.
+constraints:
+	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(PYTHON) -m venv "$$fresh" && \
+	"$$fresh/bin/pip" install --quiet -e '.[dev,dask]' && \
+	"$$fresh/bin/pip" list --format=freeze --exclude benchloom --exclude pip > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Benchloom needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,dask]'
+	touch $@
