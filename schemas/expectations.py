@@ -1,0 +1,61 @@
+"""The Great Expectations suites that every release must pass."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from .item import AnswerType, Fate
+
+
+def _rule(kind: Any, description: str, **arguments: Any) -> Any:
+    return kind(meta={"rule": description}, **arguments)
+
+
+def item_expectations(kept: int, dimensions: Sequence[str]) -> list[Any]:
+    """For the item table with three added columns: see `stages.validate`."""
+    import great_expectations.expectations as gxe
+
+    in_set, between = gxe.ExpectColumnValuesToBeInSet, gxe.ExpectColumnValuesToBeBetween
+    required = ("id", "source", "content_hash", "question", "dimension", "group", "weight")
+    return [
+        _rule(gxe.ExpectTableRowCountToEqual, "there is a row for each kept item", value=kept),
+        *(
+            _rule(gxe.ExpectColumnValuesToNotBeNull, f"every row has its {c}", column=c)
+            for c in required
+        ),
+        _rule(gxe.ExpectColumnValuesToBeUnique, "ids are unique", column="id"),
+        _rule(gxe.ExpectColumnValuesToBeUnique, "no content is repeated", column="content_hash"),
+        _rule(
+            gxe.ExpectColumnValueLengthsToBeBetween,
+            "no question is empty",
+            column="question",
+            min_value=1,
+        ),
+        _rule(
+            in_set,
+            "answer types are known",
+            column="answer_type",
+            value_set=list(get_args(AnswerType)),
+        ),
+        _rule(in_set, "dimensions are defined", column="dimension", value_set=list(dimensions)),
+        _rule(in_set, "answers are among the options", column="answer_fits", value_set=[True]),
+        _rule(in_set, "picture markers have pictures", column="markers_fit", value_set=[True]),
+        _rule(between, "weights are at least 1", column="weight", min_value=1),
+        _rule(between, "no group crosses splits", column="splits_of_group", max_value=1),
+    ]
+
+
+def ledger_expectations(items_read: int) -> list[Any]:
+    """For the ledger with two added columns: see `stages.validate`."""
+    import great_expectations.expectations as gxe
+
+    in_set = gxe.ExpectColumnValuesToBeInSet
+    return [
+        _rule(gxe.ExpectTableRowCountToEqual, "the ledger has every item read", value=items_read),
+        _rule(gxe.ExpectColumnValuesToBeUnique, "ledger ids are unique", column="id"),
+        _rule(gxe.ExpectColumnValuesToNotBeNull, "every item has a fate", column="fate"),
+        _rule(in_set, "fates are known", column="fate", value_set=[fate.value for fate in Fate]),
+        _rule(in_set, "every drop has a reason", column="explained", value_set=[True]),
+        _rule(
+            in_set, "every duplicate's twin is in the pool", column="twin_stayed", value_set=[True]
+        ),
+    ]

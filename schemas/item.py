@@ -1,0 +1,98 @@
+"""The one item record that every reader and generator produces."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from string import ascii_uppercase
+from typing import Literal
+
+from .hashing import digest
+
+AnswerType = Literal[
+    "choice", "yes_no", "number", "points", "text", "open", "tools", "plan", "episode", "trace"
+]
+MediumKind = Literal["image", "video"]
+
+LETTERS = tuple(ascii_uppercase)
+IMAGE_MARKER = re.compile(r"<image[ _]?(\d{1,4})>", re.IGNORECASE)
+
+
+class Fate(StrEnum):
+    KEPT = "kept"
+    DUPLICATE = "duplicate"
+    NOT_SELECTED = "not_selected"
+    REJECTED = "rejected"
+
+
+@dataclass(slots=True)
+class Medium:
+    """A picture or video. `alias` and `location` serve a build and are never released."""
+
+    kind: MediumKind
+    reference: str | None
+    # The name that is the same on every machine: source and reference, or the embedded hash.
+    alias: str
+    # The resolved path or URL, if this machine has one.
+    location: str | None = None
+    hash: str | None = None
+
+    @property
+    def present(self) -> bool:
+        return self.hash is not None
+
+    @property
+    def key(self) -> str:
+        return self.hash or self.alias
+
+
+@dataclass(slots=True)
+class Item:
+    """A question with its answer and, once a stage has decided so, why it was dropped."""
+
+    source: str
+    # File and row, for messages and the ledger. Never part of an id.
+    origin: str
+    id: str = ""
+    source_id: str | None = None
+    part: str | None = None
+    question: str = ""
+    choices: list[str] | None = None
+    answer: str | None = None
+    answers: list[str] = field(default_factory=list)
+    answer_type: AnswerType = "text"
+    scoring: str = "{}"
+    media: list[Medium] = field(default_factory=list)
+    category: str | None = None
+    # Items with a key in common share a group, as do items with a picture in common.
+    group_keys: list[str] = field(default_factory=list)
+    license: str | None = None
+    meta: str = "{}"
+    # Packed float32.
+    embedding: bytes | None = None
+    fate: str | None = None
+    reason: str | None = None
+    twin: str | None = None
+
+    @property
+    def content_hash(self) -> str:
+        media = [medium.key for medium in self.media]
+        return digest(self.question, self.choices, self.answer, sorted(self.answers), media)
+
+    @property
+    def answer_text(self) -> str | None:
+        if self.choices and self.answer is not None:
+            return self.choices[LETTERS.index(self.answer)]
+        return self.answer
+
+    @property
+    def pictures(self) -> list[Medium]:
+        """The pictures whose bytes are at hand."""
+        return [medium for medium in self.media if medium.kind == "image" and medium.present]
+
+    def drop(self, fate: Fate, code: str, detail: str) -> None:
+        self.fate = fate.value
+        self.reason = f"{code}: {detail}"
+
+
+def reason_code(reason: str) -> str:
+    return reason.partition(":")[0]

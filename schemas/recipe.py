@@ -1,0 +1,244 @@
+"""What a recipe may say. Paths stay as written, so a manifest holds none of this machine's."""
+
+import codecs
+import math
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from .errors import suggestion
+from .item import AnswerType
+
+DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w .+-]{0,99}", name):
+        raise ValueError("a name has up to 100 letters, digits, spaces and . _ + -")
+    return name
+
+
+def _require_distinct(names: list[str], what: str) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise ValueError(f"two {what}s are named '{name}'; rename one")
+        seen.add(name.casefold())
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Name = Annotated[Text, AfterValidator(_plain_name)]
+Count = Annotated[int, Field(gt=0)]
+Keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
+        return {} if data is None else data
+
+
+class Selector(Section):
+    """Where a value comes from: a field, a template, several of those, or a constant."""
+
+    field: Text | list[Text] | None = None
+    value: str | list[str] | None = None
+    map: dict[str, str] | None = None
+    split: Annotated[str, StringConstraints(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.field is not None and self.value is not None:
+            raise ValueError("give either `field` or `value`")
+        return self
+
+
+def _short_selector(data: Any) -> Any:
+    if isinstance(data, dict) and list(data.values()) == [None]:
+        (key,) = data
+        if key not in Selector.model_fields:
+            raise ValueError(f'put the template in quotes: "{{{key}}}"')
+    return data if isinstance(data, dict | Selector) else {"field": data}
+
+
+# Left out, a column is recognised by its name; null gives an empty selector, which turns that off.
+Column = Annotated[Selector | None, BeforeValidator(_short_selector)]
+
+
+class Columns(Section):
+    id: Column = None
+    question: Column = None
+    hint: Column = None
+    choices: Column = None
+    answer: Column = None
+    answers: Column = None
+    images: Column = None
+    video: Column = None
+    category: Column = None
+    group: Column = None
+    embedding: Column = None
+
+    @model_serializer
+    def _only_given(self) -> dict[str, Any]:
+        """Writing a column that was left out as null would turn it off when read again."""
+        return {role: field.model_dump(exclude_none=True) for role, field in self.given().items()}
+
+    def given(self) -> dict[str, Selector]:
+        return {role: selector for role, selector in self if selector is not None}
+
+
+class ItemRules(Section):
+    columns: Columns = Columns()
+    answer_format: Annotated[Literal["letter", "text", "index0", "index1"] | None, Keyword] = None
+    answer_type: Annotated[AnswerType | None, Keyword] = None
+
+
+class Part(ItemRules):
+    """One of several items made from each row. What it leaves out comes from the source."""
+
+    name: Name
+
+
+class Source(ItemRules):
+    name: Name
+    path: Text | None = None
+    hub: Text | None = None
+    config: Text | None = None
+    split: Text | None = None
+    revision: Text | None = None
+    encoding: Text = "utf-8-sig"
+    sheet: Text | None = None
+    records: Text | None = None
+    decimal: Annotated[Literal["point", "comma"] | None, Keyword] = None
+    join: dict[Text, Text] = {}
+    explode: Text | None = None
+    parts: list[Part] = []
+    media_root: Text | None = None
+    missing_media: Annotated[Literal["reject", "keep"], Keyword] = "reject"
+    license: Text | None = None
+
+    def rules_by_part(self) -> dict[str | None, ItemRules]:
+        return {part.name: part for part in self.parts} or {None: self}
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(f"'{encoding}' is not a text encoding; try utf-16 or cp1252") from None
+        return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.path is None) == (self.hub is None):
+            raise ValueError("give either `path` or `hub`")
+        if self.path and (self.config or self.revision):
+            raise ValueError("`config` and `revision` go with `hub`")
+        _require_distinct([part.name for part in self.parts], "part")
+        return self
+
+
+class Embed(Section):
+    text: Text = DEFAULT_TEXT_MODEL
+    image: Text | None = DEFAULT_IMAGE_MODEL
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], Keyword] = "auto"
+
+    @field_validator("image", mode="before")
+    @classmethod
+    def _none_is_null(cls, name: Any) -> Any:
+        return None if isinstance(name, str) and name.lower() == "none" else name
+
+
+class Duplicates(Section):
+    near: bool = True
+    threshold: Annotated[float, Field(ge=0.5, le=1)] = 0.9
+
+
+class Dimensions(Section):
+    method: Annotated[Literal["induce", "given", "column"], Keyword] = "induce"
+    given: dict[Text, Text] | None = None
+    voters: Annotated[int, Field(ge=1, le=25)] = 5
+    rounds: Annotated[int, Field(ge=1, le=50)] = 8
+    max_dimensions: Annotated[int, Field(ge=1, le=100)] = 16
+
+    @model_validator(mode="before")
+    @classmethod
+    def _definitions_imply_given(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("given") and "method" not in data:
+            return {**data, "method": "given"}
+        return data
+
+    @model_validator(mode="after")
+    def _given_has_definitions(self) -> Self:
+        if self.method == "given" and not self.given:
+            raise ValueError("method `given` needs `given: {name: definition, ...}`")
+        _require_distinct(list(self.given or ()), "dimension")
+        return self
+
+
+class Select(Section):
+    size: Annotated[Count | Literal["all"] | None, Keyword] = None
+    per_dimension: Count | None = None
+    method: Annotated[Literal["kmeans", "random"], Keyword] = "kmeans"
+    allocation: Annotated[Literal["balanced", "proportional"], Keyword] = "balanced"
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if self.size is not None and self.per_dimension is not None:
+            raise ValueError("give either `size` or `per_dimension` (set the other to null)")
+        if self.per_dimension is not None and self.allocation == "proportional":
+            raise ValueError("proportional allocation takes `size`, not `per_dimension`")
+        return self
+
+
+class Recipe(Section):
+    pipeline: Annotated[Literal["curate"], Keyword] = "curate"
+    name: Name
+    seed: int = 0
+    cache: Text = "outputs/cache"
+    sources: Annotated[list[Source], Field(min_length=1)]
+    embed: Embed = Embed()
+    duplicates: Duplicates = Duplicates()
+    dimensions: Dimensions = Dimensions()
+    select: Select = Select()
+    splits: dict[str, Annotated[float, Field(gt=0, le=1)]] = {"test": 1.0}
+
+    @field_validator("sources")
+    @classmethod
+    def _distinct_sources(cls, sources: list[Source]) -> list[Source]:
+        _require_distinct([source.name for source in sources], "source")
+        return sources
+
+    @field_validator("splits")
+    @classmethod
+    def _usable_splits(cls, splits: dict[str, float]) -> dict[str, float]:
+        for name in splits:
+            if not re.fullmatch(r"\w+(\.\w+)*", name) or name.lower() == "all":
+                raise ValueError(
+                    f"`datasets` cannot open a split named '{name}'; "
+                    "use letters, digits and _, and not 'all'"
+                )
+        _require_distinct(list(splits), "split")
+        total = sum(splits.values())
+        if not math.isclose(total, 1, abs_tol=0.011):
+            raise ValueError(f"the shares add up to {total:g}; they must add up to 1")
+        return splits

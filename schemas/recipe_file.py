@@ -1,0 +1,129 @@
+"""Load a recipe from YAML, apply `--set` overrides, and explain what is wrong with it."""
+
+import re
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import ValidationError
+
+from . import limits
+from .errors import InputError, excerpt, suggestion
+from .recipe import Recipe
+
+_TAG = "tag:yaml.org,2002:"
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves scalars as typed for the schema to convert: to YAML, `no` is false and `1:30` 90."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [rule for rule in rules if rule[0] in (_TAG + "null", _TAG + "merge")]
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen: set[str] = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"'{key.value}' is given twice; keep one"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
+    if path.stat().st_size > limits.RECIPE_BYTES:
+        raise InputError(f"{path}: over 1 MiB, so not a recipe. For data, run `benchloom init`.")
+    data = _parse(path.read_bytes(), str(path))
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: not a recipe. `benchloom init DATA` writes one.")
+    for override in overrides:
+        _apply(data, override)
+    data.setdefault("name", path.stem)
+    try:
+        return Recipe.model_validate(data)
+    except ValidationError as error:
+        raise InputError(_explain(error, path)) from None
+
+
+def _parse(text: bytes | str, where: str) -> Any:
+    try:
+        return _unshared(yaml.load(text, _Loader), [limits.RECIPE_VALUES])
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(
+            f"{where}{line}: not valid YAML: {error.problem}. "
+            "Indent with spaces, and quote values that hold { } : # or *."
+        ) from None
+    except (yaml.YAMLError, ValueError):
+        raise InputError(f"{where}: not readable as YAML text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"{where}: nested too deeply, or repeats too many aliases.") from None
+
+
+def _unshared(value: Any, budget: list[int]) -> Any:
+    """Expand aliases, within a budget, so that an override changes one place only."""
+    budget[0] -= 1
+    if budget[0] < 0:
+        raise RecursionError
+    if isinstance(value, dict):
+        return {_key(key): _unshared(inner, budget) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_unshared(inner, budget) for inner in value]
+    return value
+
+
+def _key(key: Any) -> Any:
+    return key.strip() if isinstance(key, str) else key
+
+
+def _apply(data: dict[str, Any], override: str) -> None:
+    dotted, equals, text = override.partition("=")
+    if not equals or not dotted:
+        raise InputError(f"--set {excerpt(override)}: write KEY=VALUE, such as select.size=500.")
+    *parents, last = dotted.strip().split(".")
+    node: Any = data
+    for step in parents:
+        slot = _slot(node, step, dotted)
+        if isinstance(node, dict) and node.get(slot) is None:
+            node[slot] = {}
+        node = node[slot]
+    node[_slot(node, last, dotted)] = _parse(text, f"--set {dotted}")
+    # The two sizes exclude each other, so setting one replaces the recipe's other.
+    if parents == ["select"] and last in ("size", "per_dimension") and node[last] is not None:
+        node.pop("per_dimension" if last == "size" else "size", None)
+
+
+def _slot(node: Any, step: str, dotted: str) -> str | int:
+    """The key of a mapping, or the position of a list entry given by its name or number."""
+    if isinstance(node, dict):
+        return step
+    if not isinstance(node, list):
+        raise InputError(f"--set {dotted}: there are no keys inside {excerpt(node)}.")
+    names = [str(entry.get("name")) if isinstance(entry, dict) else "" for entry in node]
+    if step in names:
+        return names.index(step)
+    if step.isdecimal() and int(step) < len(node):
+        return int(step)
+    raise InputError(f"--set {dotted}: no entry '{step}'. {suggestion(step, names)}")
+
+
+def _explain(error: ValidationError, path: Path) -> str:
+    problems: dict[str, list[str]] = {}
+    values: dict[str, str] = {}
+    for detail in error.errors():
+        # Pydantic adds the member's type to the location of an error inside a union.
+        steps = [str(step) for step in detail["loc"]]
+        place = ".".join(step for step in steps if not re.search(r"constrained-|\[", step))
+        message = detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        if detail["type"] == "model_type":
+            message = "should be a mapping of keys to values"
+        problems.setdefault(place, []).append(message)
+        if detail["type"] not in ("value_error", "missing"):
+            values[place] = f" (found {excerpt(detail['input'])})"
+    return "\n".join(
+        f"{path}: {place + ': ' if place else ''}{', or '.join(messages)}{values.get(place, '')}"
+        for place, messages in problems.items()
+    )

@@ -1,0 +1,134 @@
+"""Release format 1: the declared table schemas and the manifest."""
+
+import json
+import re
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pyarrow as pa
+from pydantic import BaseModel, ValidationError, field_validator
+
+from .errors import InputError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+REPORT = "report.html"
+DATA_FOLDER = "data/default"
+
+_TEXTS = pa.list_(pa.string())
+_IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+_MEDIUM = pa.struct(
+    [
+        ("kind", pa.string()),
+        ("reference", pa.string()),
+        ("hash", pa.string()),
+        ("present", pa.bool_()),
+    ]
+)
+
+ITEM_SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("source", pa.string()),
+        ("source_id", pa.string()),
+        ("content_hash", pa.string()),
+        ("question", pa.string()),
+        ("choices", _TEXTS),
+        ("answer", pa.string()),
+        ("answers", _TEXTS),
+        ("answer_type", pa.string()),
+        ("scoring", pa.string()),
+        ("images", pa.list_(_IMAGE)),
+        ("media", pa.list_(_MEDIUM)),
+        ("dimension", pa.string()),
+        ("group", pa.string()),
+        ("weight", pa.float64()),
+        ("license", pa.string()),
+        ("meta", pa.string()),
+    ]
+)
+LEDGER_SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("source", pa.string()),
+        ("source_id", pa.string()),
+        ("origin", pa.string()),
+        ("content_hash", pa.string()),
+        ("dimension", pa.string()),
+        ("votes", _TEXTS),
+        ("tie", pa.bool_()),
+        ("group", pa.string()),
+        ("fate", pa.string()),
+        ("reason", pa.string()),
+        ("twin", pa.string()),
+        ("split", pa.string()),
+    ]
+)
+VECTOR_SCHEMA = pa.schema([("id", pa.string()), ("embedding", pa.list_(pa.float32()))])
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    generator: str
+    name: str
+    recipe: dict[str, Any]
+    # Source to file to hash; `media` stands for all of a source's pictures and videos.
+    inputs: dict[str, dict[str, str]]
+    models: dict[str, dict[str, str]]
+    prompts: dict[str, str] = {}
+    device: str
+    precision: str
+    counts: dict[str, int]
+    sources: dict[str, dict[str, int]]
+    dimensions: dict[str, dict[str, int]]
+    splits: dict[str, int]
+    reasons: dict[str, int]
+    validation: dict[str, Any]
+    warnings: list[str]
+    checksums: dict[str, str]
+
+    @field_validator("checksums")
+    @classmethod
+    def _inside_the_release(cls, checksums: dict[str, str]) -> dict[str, str]:
+        for name in checksums:
+            if name.startswith("/") or ".." in PurePosixPath(name).parts:
+                raise ValueError(f"'{name}' lies outside the release")
+        return checksums
+
+    def data_files(self, split: str | None = None) -> list[str]:
+        pattern = re.compile(
+            rf"{DATA_FOLDER}/{re.escape(split) if split else '.+'}-\d+-of-\d+\.parquet"
+        )
+        return sorted(filter(pattern.fullmatch, self.checksums))
+
+
+def _manifest_data(folder: Path) -> dict[str, Any] | None:
+    try:
+        data = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    ours = isinstance(data, dict) and str(data.get("generator")).startswith("benchloom ")
+    return data if ours else None
+
+
+def is_release(folder: Path) -> bool:
+    return _manifest_data(folder) is not None
+
+
+def read_manifest(folder: Path) -> Manifest:
+    data = _manifest_data(folder)
+    if data is None:
+        raise InputError(f"{folder} is not a Benchloom release: it has no readable {MANIFEST}.")
+    if data.get("format") != FORMAT:
+        raise InputError(
+            f"{folder} has release format {data.get('format')}, and this version of Benchloom "
+            f"reads format {FORMAT}. Upgrade Benchloom."
+        )
+    try:
+        return Manifest.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{folder / MANIFEST} is damaged at '{first['loc'][0]}' ({first['msg']}). "
+            "Fetch or build the release again."
+        ) from None
