@@ -1,0 +1,1 @@
+"""Turn files and Hub datasets into rows."""

@@ -1,0 +1,98 @@
+"""Find the files that a source's `path` means, and open each by its format."""
+
+import glob
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from ...schemas.errors import InputError
+from .arrow_rows import open_parquet
+from .delimited import open_delimited
+from .json_rows import open_json
+from .table import ReadOptions, Row, Table
+from .workbook import open_workbook
+
+_OPENERS: dict[str, Callable[[Path, str, ReadOptions], Table]] = {
+    ".json": open_json,
+    ".jsonl": open_json,
+    ".ndjson": open_json,
+    ".csv": open_delimited,
+    ".tsv": open_delimited,
+    ".tab": open_delimited,
+    ".xlsx": open_workbook,
+    ".xlsm": open_workbook,
+    ".parquet": open_parquet,
+}
+DATA_SUFFIXES = tuple(_OPENERS)
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif")
+
+
+@dataclass(frozen=True)
+class Files:
+    """The data files of a source or, where it has none, its pictures."""
+
+    root: Path
+    data: list[Path]
+    pictures: list[Path]
+    # A folder may hold results and notes too; a file or glob names exactly what to read.
+    is_folder: bool = False
+
+    def name(self, path: Path) -> str:
+        return printable(path.relative_to(self.root).as_posix())
+
+
+def printable(file_name: str) -> str:
+    """A file name as valid text, whatever bytes the file system holds."""
+    return os.fsencode(file_name).decode(errors="replace")
+
+
+def resolve(base: Path, written: str) -> Path:
+    return Path(os.path.realpath(base / os.path.expanduser(written)))
+
+
+def find_files(written: str, base: Path) -> Files:
+    path = Path(os.path.abspath(base / os.path.expanduser(written)))
+    if path.is_file():
+        if path.suffix.lower() not in _OPENERS:
+            raise InputError(f"{written}: unknown format. Save it as one of {' '.join(_OPENERS)}.")
+        return Files(path.parent, [path], [])
+    root, pattern = path, "**"
+    if not path.is_dir():
+        parts = Path(os.path.expanduser(written)).parts
+        fixed = list(takewhile(lambda part: not glob.has_magic(part), parts))
+        root, pattern = Path(os.path.abspath(base.joinpath(*fixed))), "/".join(parts[len(fixed) :])
+    matches = (root / match for match in sorted(glob.glob(pattern, root_dir=root, recursive=True)))
+    # Excel keeps a lock file named ~$book.xlsx beside an open workbook.
+    found = [
+        match
+        for match in matches
+        if match.is_file() and not match.name.startswith("~$") and "__MACOSX" not in match.parts
+    ]
+    data = [match for match in found if match.suffix.lower() in _OPENERS]
+    pictures = [match for match in found if match.suffix.lower() in PICTURE_SUFFIXES]
+    if not data and not pictures:
+        raise InputError(
+            f"{written}: no data file or picture found at {path}. "
+            "Paths are relative to the recipe file."
+        )
+    return Files(root, data, [] if data else pictures, path.is_dir())
+
+
+def open_file(path: Path, name: str, options: ReadOptions) -> Table:
+    return _OPENERS[path.suffix.lower()](path, name, options)
+
+
+def open_pictures(files: Files) -> Table:
+    """An image folder: a row for each picture, labelled by the folder that it lies in."""
+
+    def rows() -> Iterator[Row]:
+        for path in files.pictures:
+            label = printable(path.parent.name) if path.parent != files.root else None
+            name = files.name(path)
+            yield Row(name, {"id": name, "image": name, "label": label, "category": label})
+
+    labelled = any(path.parent != files.root for path in files.pictures)
+    columns = ["id", "image", *(["label", "category"] if labelled else [])]
+    return Table(printable(files.root.name), files.root / "_", rows, columns)

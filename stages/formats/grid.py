@@ -1,0 +1,83 @@
+"""What CSV files and worksheets share: finding the header and naming the cells below it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from ...schemas.errors import InputError
+from .table import Row, column_key
+
+HEADER_SEARCH_ROWS = 30
+_LONGEST_NAME = 200
+_TOTALS = {"total", "totals", "sum", "grandtotal", "subtotal"}
+
+Cells = Sequence[Any]
+
+
+def _blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def header_score(cells: Cells, is_column: Callable[[str], bool]) -> tuple[int, int]:
+    """How much a row looks like a header: its known names, then its filled cells."""
+    names = {cell for cell in cells if isinstance(cell, str) and 0 < len(cell) < _LONGEST_NAME}
+    return sum(map(is_column, names)), sum(not _blank(cell) for cell in cells)
+
+
+def find_header(top: Sequence[Cells], is_column: Callable[[str], bool]) -> int:
+    """The first row that names columns and spans the table; above it are titles and notes."""
+    # Single letters name option columns, but they are also what answers look like.
+    scores = [
+        header_score(row, lambda name: len(name.strip()) > 1 and is_column(name)) for row in top
+    ]
+    filled = Counter(count for _, count in scores if count)
+    usual = max(filled, key=lambda count: (filled[count], count), default=0)
+    first_full = next((n for n, (_, count) in enumerate(scores) if count >= usual), 0)
+    best = max(range(len(top)), key=lambda n: (scores[n][0], -n))
+    if scores[best][0] > 1 or (scores[best][0] == 1 and best <= first_full and scores[best][1] > 1):
+        return best
+    return first_full
+
+
+def column_names(header: Cells, name: str) -> list[str]:
+    names = [
+        f"column_{number}" if _blank(cell) else str(cell).strip()
+        for number, cell in enumerate(header, 1)
+    ]
+    if repeated := [column for column, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{name}: two columns are named '{repeated[0]}'. Rename one.")
+    while names and _blank(header[len(names) - 1]):
+        names.pop()
+    return names
+
+
+def named_rows(columns: list[str], lines: Iterable[tuple[str, Cells] | Row]) -> Iterator[Row]:
+    for line in lines:
+        if isinstance(line, Row):
+            yield line
+            continue
+        place, cells = line
+        if all(map(_blank, cells)):
+            continue
+        if problem := _problem(columns, cells):
+            yield Row.unreadable(place, [str(cell) for cell in cells], problem)
+        else:
+            padded = [*cells, *[None] * (len(columns) - len(cells))]
+            values = (None if _blank(cell) else cell for cell in padded)
+            yield Row(place, dict(zip(columns, values, strict=False)))
+
+
+def _problem(columns: list[str], cells: Cells) -> str | None:
+    if not all(map(_blank, cells[len(columns) :])):
+        return (
+            f"{len(cells)} cells under {len(columns)} column names; "
+            "put quotes around cells that hold the separator"
+        )
+    first = cells[0]
+    if isinstance(first, str) and len(first) < _LONGEST_NAME:
+        if [str(cell).strip() for cell in cells[: len(columns)]] == columns:
+            return "the header is repeated here"
+        others = (str(cell) for cell in cells[1:] if not _blank(cell))
+        if column_key(first) in _TOTALS and not any(map(str.isalpha, "".join(others))):
+            return "this is a totals row"
+    return None

@@ -1,0 +1,109 @@
+"""JSON documents and JSON Lines, told apart by content because both are saved as `.json`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ...schemas import limits
+from ...schemas.errors import InputError, MissingSettingError, excerpt, suggestion
+from .table import ReadOptions, Row, Table, text_lines, undecodable
+
+_LINES_SAMPLED = 20
+
+
+def open_json(path: Path, name: str, options: ReadOptions) -> Table:
+    if _has_record_lines(path, name, options.encoding):
+        return Table(name, path, lambda: _line_rows(path, name, options.encoding))
+    document = _load_document(path, name, options.encoding)
+    records = _records(document, name, options)
+    return Table(name, path, lambda: (_row(place, record) for place, record in records))
+
+
+def _has_record_lines(path: Path, name: str, encoding: str) -> bool:
+    lines = (line.strip() for line in text_lines(path, name, encoding) if line.strip())
+    with closing(lines):
+        head = list(islice(lines, 2))
+        if len(head) < 2 or head[0][0] == "[" or head[0] == "{":
+            return not head
+        # In a document, records end in commas: only the last can be a whole line.
+        whole = sum(line[0] == "{" and line[-1] == "}" for line in head)
+        whole += sum(line[0] == "{" and line[-1] == "}" for line in islice(lines, _LINES_SAMPLED))
+    return whole > 1 or (whole == 1 and path.suffix.lower() != ".json")
+
+
+def _line_rows(path: Path, name: str, encoding: str) -> Iterator[Row]:
+    for number, line in enumerate(text_lines(path, name, encoding), 1):
+        if not (text := line.strip().lstrip("\ufeff")):
+            continue
+        try:
+            yield _row(f"line {number}", json.loads(text))
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "nested too deeply, or a number is too long")
+            problem = f"not valid JSON ({cause}); write one whole object on each line"
+            yield Row.unreadable(f"line {number}", text, problem)
+
+
+def _row(place: str, record: Any) -> Row:
+    if isinstance(record, dict):
+        return Row(place, record)
+    return Row.unreadable(place, excerpt(record), f"{excerpt(record)} is not a JSON object")
+
+
+def _load_document(path: Path, name: str, encoding: str) -> Any:
+    if path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
+        raise InputError(f"{name}: a JSON document may have 2 GiB. Save it as JSON Lines.")
+    try:
+        return json.loads(path.read_text(encoding))
+    except UnicodeError:
+        raise undecodable(name, encoding) from None
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
+            "Look there for a stray comma, a comment or a cut-off file."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{name}: nested too deeply, or a number is too long.") from None
+
+
+def _records(document: Any, name: str, options: ReadOptions) -> list[tuple[str, Any]]:
+    if options.records:
+        for step in options.records.split("."):
+            keys = list(document) if isinstance(document, dict) else []
+            if step not in keys:
+                raise InputError(f"{name}: `records`: no key '{step}'. {suggestion(step, keys)}")
+            document = document[step]
+    elif isinstance(document, dict):
+        document = _unwrap(document, name, options)
+    if isinstance(document, list):
+        return [(f"record {number}", record) for number, record in enumerate(document, 1)]
+    if isinstance(document, dict):
+        return [
+            (
+                f"record {excerpt(key)}",
+                {"id": key, **record} if isinstance(record, dict) else record,
+            )
+            for key, record in document.items()
+        ]
+    raise InputError(f"{name}: holds {excerpt(document)}, not a list of records.")
+
+
+def _unwrap(document: dict[str, Any], name: str, options: ReadOptions) -> Any:
+    """An object is one record, records by id, or a wrapper around a list of records."""
+    if all(isinstance(value, dict) for value in document.values()):
+        return document
+    lists = [
+        key
+        for key, value in document.items()
+        if isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
+    ]
+    scalars = sum(options.is_column(key) for key in document if key not in lists)
+    if not lists or (scalars > 1 and any(map(options.is_column, lists))):
+        return [document]
+    if len(lists) > 1:
+        raise MissingSettingError(
+            f"{name}: holds several lists ({', '.join(lists[:10])}). Name one in `records`."
+        )
+    return document[lists[0]]

@@ -1,0 +1,70 @@
+"""What every format is read into."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ...schemas import limits
+from ...schemas.errors import InputError
+
+
+@dataclass(frozen=True)
+class Row:
+    """One record, or with `problem` the raw text of one that could not be parsed."""
+
+    place: str
+    fields: dict[str, Any]
+    problem: str | None = None
+
+    @classmethod
+    def unreadable(cls, place: str, raw: object, problem: str) -> "Row":
+        return cls(place, {"raw": raw}, problem)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of one file, which can be streamed more than once."""
+
+    name: str
+    path: Path
+    rows: Callable[[], Iterator[Row]]
+    # None where the format has no header, so that only the rows can tell.
+    columns: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str
+    sheet: str | None
+    records: str | None
+    # Tells a header from the title lines above it.
+    is_column: Callable[[str], bool]
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """`Question ID`, `question_id` and `questionId` are one column name."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+def text_lines(path: Path, name: str, encoding: str) -> Iterator[str]:
+    try:
+        with path.open(encoding=encoding) as file:
+            while line := file.readline(limits.LINE_CHARACTERS + 1):
+                if len(line) > limits.LINE_CHARACTERS:
+                    raise InputError(f"{name}: a line is longer than 256 MiB. Split the file.")
+                yield line
+    except UnicodeError:
+        raise undecodable(name, encoding) from None
+
+
+def undecodable(name: str, encoding: str) -> InputError:
+    return InputError(
+        f"{name}: not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set the "
+        "source's `encoding` (such as utf-16 or cp1252)."
+    )

@@ -1,0 +1,56 @@
+"""Open pictures safely, and as a person would see them."""
+
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from ..schemas import limits
+from ..schemas.errors import BenchloomError, RowError
+from ..schemas.hashing import bytes_digest
+from ..schemas.item import Medium
+
+# Raster formats only: Pillow would hand PostScript to an interpreter.
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+
+
+def picture_bytes(medium: Medium) -> bytes:
+    path = Path(str(medium.location))
+    data = path.read_bytes() if path.is_file() else b""
+    if bytes_digest(data) != medium.hash:
+        raise BenchloomError(f"{path} changed during the build. Run the build again.")
+    return data
+
+
+def open_picture(medium: Medium) -> Image.Image:
+    return decode_picture(picture_bytes(medium))
+
+
+def decode_picture(data: bytes) -> Image.Image:
+    """Upright, in RGB, with white behind anything transparent."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if image.width * image.height > limits.PICTURE_PIXELS:
+            raise Image.DecompressionBombError
+        return _as_rgb(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError:
+        raise RowError("too_large", "has more than 80 million pixels; scale it down") from None
+    except UnidentifiedImageError:
+        raise RowError("broken_media", f"is none of {', '.join(_FORMATS)}; replace it") from None
+    except Exception as error:  # each of Pillow's decoders has its own errors
+        raise RowError("broken_media", f"cannot be decoded ({error}); replace it") from None
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Converting would clip a depth map or a 16-bit scan to plain white.
+        levels = np.nan_to_num(np.asarray(image, np.float32))
+        scaled = 255 * (levels - levels.min()) / (np.ptp(levels) or 1)
+        image = Image.fromarray(scaled.astype(np.uint8))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return image.convert("RGB")

@@ -1,0 +1,154 @@
+"""Which option an answer means. One row cannot tell 0- from 1-based, so the column decides."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...schemas.errors import MissingSettingError, RowError, excerpt
+from ...schemas.item import LETTERS
+from .choices import split_letter
+from .free_answers import read_number
+from .values import loose
+
+_LETTER = re.compile(r"(?:option |answer:? )?[(\[]?([a-z])[)\]]?[.:]?")
+_SETTING = "set the source's `answer_format` to"
+# One reading wins when it has this many times the other's evidence; the rest are bad rows.
+_DOMINANCE = 10
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The option that an answer picks under each format that it fits."""
+
+    written: str
+    options: Sequence[str]
+    positions: dict[str, int]
+    integer: int | None
+    # Stored as a number although the options are stored as text.
+    typed_apart: bool
+
+
+def readings(
+    written: str, options: Sequence[str], labels: Sequence[str], typed_apart: bool = False
+) -> Readings:
+    number = read_number(written, None)
+    integer = int(number) if number and re.fullmatch(r"-?\d{1,9}", number) else None
+    found = {
+        "letter": _by_label(written, options, labels),
+        "text": _by_text(written, options),
+        "index0": integer,
+        "index1": None if integer is None else integer - 1,
+    }
+    fitting = {form: at for form, at in found.items() if at is not None and 0 <= at < len(options)}
+    return Readings(
+        written, options, fitting, None if labels and "letter" in fitting else integer, typed_apart
+    )
+
+
+def _by_label(written: str, options: Sequence[str], labels: Sequence[str]) -> int | None:
+    if written in labels:
+        return labels.index(written)
+    written = unicodedata.normalize("NFKC", written)
+    letter = None
+    if match := _LETTER.fullmatch(written.lower()):
+        letter = match[1].upper()
+    elif part := split_letter(written):
+        letter = part[0]
+    names = [label.upper() for label in labels]
+    names = names if names and set(names) <= set(LETTERS) else list(LETTERS[: len(options)])
+    if letter not in names:
+        return None
+    position = names.index(letter)
+    return position if match or (part and loose(part[1]) == loose(options[position])) else None
+
+
+def _by_text(written: str, options: Sequence[str]) -> int | None:
+    if written in options:
+        return options.index(written)
+    for spelling in (loose, lambda text: read_number(text, None)):
+        wanted = spelling(written)
+        matches = [at for at, option in enumerate(options) if wanted and spelling(option) == wanted]
+        if len({options[at] for at in matches}) == 1:
+            return matches[0]
+    return None
+
+
+def infer_formats(column: Sequence[Readings], where: str, notes: list[str]) -> list[str]:
+    """The formats to try on each answer of a column, in order."""
+    numeric = [row for row in column if row.integer is not None]
+    words = Counter(
+        next(iter(row.positions))
+        for row in column
+        if row.integer is None and len(row.positions) == 1
+    )
+    order = ["text", "letter"] if words["text"] > words["letter"] else ["letter", "text"]
+    if words["text"] == words["letter"] and (torn := _torn(column)):
+        raise MissingSettingError(
+            f"{where}: answer {excerpt(torn.written)} is one option's letter and another's text; "
+            f"{_SETTING} letter or text."
+        )
+    if not numeric:
+        return order
+    fits = Counter(form for row in numeric for form in row.positions)
+    as_index = max(fits["index0"], fits["index1"])
+    mostly_numeric = 2 * len(numeric) >= len(column)
+    if fits["text"] >= as_index:
+        if mostly_numeric and as_index == len(numeric):
+            _doubt_text(numeric, where, notes)
+        return order
+    if not mostly_numeric and fits["text"]:
+        return order
+    if 10 * fits["text"] >= 8 * len(numeric):
+        raise MissingSettingError(
+            f"{where}: most answers are an option's text, but more fit as its position; "
+            f"{_SETTING} text, index0 or index1."
+        )
+    zeros = sum(row.integer == 0 for row in numeric)
+    lasts = sum(row.integer == len(row.options) for row in numeric)
+    if zeros > _DOMINANCE * lasts or lasts > _DOMINANCE * zeros:
+        return ["index0" if zeros > lasts else "index1", *order]
+    if not mostly_numeric:
+        return order
+    raise MissingSettingError(
+        f"{where}: the answers are option numbers, but it is ambiguous whether they are 0-based "
+        f"or 1-based ({zeros} are 0, and {lasts} equal the number of options); "
+        f"{_SETTING} index0 or index1."
+    )
+
+
+def _torn(column: Sequence[Readings]) -> Readings | None:
+    for row in column:
+        letter, text = row.positions.get("letter"), row.positions.get("text")
+        if letter is not None and text is not None and letter != text:
+            return row
+    return None
+
+
+def _doubt_text(numeric: Sequence[Readings], where: str, notes: list[str]) -> None:
+    """Every answer is an option's text and also a valid position."""
+    if all(row.positions["text"] == row.positions.get("index0") for row in numeric):
+        return
+    if any(row.typed_apart for row in numeric):
+        raise MissingSettingError(
+            f"{where}: it is ambiguous whether the answers are the options' text or their "
+            f"0-based or 1-based positions; {_SETTING} text, index0 or index1."
+        )
+    notes.append(
+        f"{where}: answers were read as the options' text, but would also fit as their "
+        f"positions; {_SETTING} text, index0 or index1"
+    )
+
+
+def answer_letter(row: Readings, formats: Sequence[str]) -> str:
+    if row.integer is not None and formats[0].startswith("index"):
+        formats = formats[:1]
+    for form in formats:
+        if form in row.positions:
+            return LETTERS[row.positions[form]]
+    remedy = f"{_SETTING} {' or '.join(row.positions)}" if row.positions else "correct it"
+    raise RowError(
+        "answer_not_in_choices",
+        f"answer {excerpt(row.written)} fits none of the {len(row.options)} options; {remedy}",
+    )

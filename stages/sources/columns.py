@@ -1,0 +1,84 @@
+"""Recognise usual column names."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from ...schemas.item import LETTERS
+from ...schemas.recipe import Selector, Source
+from ..formats.table import column_key
+from .fields import field_paths
+
+# In order of preference.
+_USUAL_NAMES = {
+    "id": "id question_id qid q_uid uid uuid item_id sample_id example_id identifier pid "
+    "question_idx idx index",
+    "question": "question question_text query prompt problem instruction goal statement "
+    "sentence caption input text q",
+    "hint": "hint context passage",
+    "choices": "choices options answer_options answer_choices option candidates endings index2ans",
+    "answer": "answer correct_answer answer_key ground_truth gt_answer gold_answer gt gold label "
+    "target correct_option answer_index answer_idx",
+    "answers": "answers extra_answers accepted_answers",
+    "images": "decoded_image image_base64 images image img picture photo image_paths image_path "
+    "img_path image_file image_name file_name image_url",
+    "video": "video video_path",
+    "category": "category question_type task_type sub_task subject task topic skill capability "
+    "dimension domain",
+    "embedding": "embedding",
+}
+USUAL_KEYS = {role: [column_key(n) for n in names.split()] for role, names in _USUAL_NAMES.items()}
+_SERIES = {
+    "choices": re.compile(r"(option|choice|opt|op|answer|ans|sol|solution|ending|)(\d{1,2}|[a-z])"),
+    "images": re.compile(r"(image|img|picture|imagepath)(\d{1,2})"),
+}
+
+
+def recognise(columns: Iterable[str], taken: Iterable[str] = ()) -> dict[str, Selector]:
+    """The role of each usual name, leaving alone the columns that the recipe has `taken`."""
+    excluded = {column_key(name) for name in taken}
+    by_key: dict[str, str] = {}
+    for column in sorted(columns):
+        if column_key(column) not in excluded:
+            by_key.setdefault(column_key(column), column)
+    roles = {}
+    for role, keys in USUAL_KEYS.items():
+        single = next((by_key[key] for key in keys if key in by_key), None)
+        if field := single or _series(role, by_key):
+            roles[role] = Selector(field=field)
+    if "answer" not in roles and "q" in by_key and "a" in by_key and "choices" not in roles:
+        roles["answer"] = Selector(field=by_key["a"])
+    return roles
+
+
+def _series(role: str, by_key: dict[str, str]) -> list[str] | None:
+    """Columns that count up from their start, such as A, B, C or image_1, image_2."""
+    if role not in _SERIES:
+        return None
+    stems = {match[1] for key in by_key if (match := _SERIES[role].fullmatch(key))}
+    countings = ([letter.lower() for letter in LETTERS], range(100), range(1, 100))
+    for stem in sorted(stems, key=lambda stem: (-len(stem), stem)):
+        for counting in countings if stem else countings[:1]:
+            run = []
+            for mark in counting:
+                if f"{stem}{mark}" not in by_key:
+                    break
+                run.append(by_key[f"{stem}{mark}"])
+            if len(run) > (role == "choices"):
+                return run
+    return None
+
+
+def mapped_paths(source: Source) -> set[str]:
+    """Every field that the recipe names for this source."""
+    rules = [source, *source.parts]
+    selectors = (selector for rule in rules for selector in rule.columns.given().values())
+    paths = {path for selector in selectors for path in field_paths(selector)}
+    return paths | ({source.explode} if source.explode else set())
+
+
+def column_test(source: Source) -> Callable[[str], bool]:
+    """Whether a cell reads like one of this source's column names."""
+    known = {key for keys in USUAL_KEYS.values() for key in keys} | {"a", "b"}
+    for path in mapped_paths(source):
+        known |= {column_key(path), column_key(path.split(".")[0])}
+    return lambda name: column_key(name) in known

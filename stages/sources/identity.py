@@ -1,0 +1,46 @@
+"""Give each item an id that does not depend on the order of rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ...schemas.hashing import digest
+from .draft import Draft
+
+
+def content_key(draft: Draft) -> str:
+    """Pictures count by name, so an id survives the arrival of a picture that was absent."""
+    item = draft.item
+    media = [medium.alias for medium in item.media]
+    answer = draft.written_answer if item.fate else item.answer
+    return draft.raw_digest or digest(item.question, item.choices, answer, media)
+
+
+def assign_ids(drafts: Sequence[Draft], exploded: bool, notes: list[str]) -> None:
+    by_name: dict[str, list[tuple[str, Draft]]] = defaultdict(list)
+    for draft in drafts:
+        item, content = draft.item, content_key(draft)
+        # The entries of an exploded row share its id, and their positions are row numbers.
+        entry = item.question if exploded else None
+        own = ("id", item.source_id) if item.source_id else ("content", content)
+        by_name[digest(item.source, own, item.part, entry)].append((content, draft))
+    reused = []
+    for name, namesakes in by_name.items():
+        contents_differ = len({content for content, _ in namesakes}) > 1
+        if contents_differ:
+            reused.append(namesakes[0][1].item.source_id)
+        copies: dict[str, int] = defaultdict(int)
+        for content, draft in sorted(namesakes, key=_copy_order):
+            copies[content] += 1
+            stem = digest(name, content) if contents_differ else name
+            suffix = f"-{copies[content]}" if copies[content] > 1 else ""
+            draft.item.id = f"{draft.item.source}-{stem[:16]}{suffix}"
+    if reused:
+        notes.append(
+            f"{len(reused)} ids, such as '{min(map(str, reused))}', name several different rows, "
+            "which were told apart by content; `columns.id` may list several fields"
+        )
+
+
+def _copy_order(namesake: tuple[str, Draft]) -> tuple[object, ...]:
+    item = namesake[1].item
+    return item.meta, item.answers, item.embedding or b"", item.origin

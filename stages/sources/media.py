@@ -1,0 +1,97 @@
+"""Pictures and videos named by a cell: paths, URLs, bytes, base64, or lists of these."""
+
+import base64
+import os
+import re
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...schemas import limits
+from ...schemas.errors import RowError, excerpt
+from ...schemas.hashing import bytes_digest, file_digest
+from ...schemas.item import Medium, MediumKind
+from .values import as_text, structured
+
+_DATA_URL = re.compile(r"data:[\w/+.-]*;base64,")
+# How JPEG, PNG, GIF, WebP, BMP, TIFF and AVIF files start, in base64.
+_BASE64_PICTURE = re.compile(r"(/9j/|iVBOR|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK|AAAA)[^.]{40}")
+_LONGEST_PATH = 1024
+
+
+@dataclass
+class BlobStore:
+    """Keeps embedded pictures on disk under their hash, so that no stage holds them in memory."""
+
+    folder: Path
+    stored: set[str] = field(default_factory=set)
+
+    def path(self, digest: str) -> Path:
+        return self.folder / digest[:2] / digest
+
+    def holds(self, digest: str) -> bool:
+        return self.path(digest).is_file() and file_digest(self.path(digest)) == digest
+
+    def put(self, data: bytes, kind: MediumKind, reference: str | None = None) -> Medium:
+        if len(data) > limits.PICTURE_BYTES:
+            raise RowError("too_large", f"an embedded {kind} is larger than 128 MiB")
+        digest = bytes_digest(data)
+        path = self.path(digest)
+        if digest not in self.stored:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                file.write(data)
+            os.replace(file.name, path)
+            self.stored.add(digest)
+        return Medium(kind, reference, alias=digest, location=str(path), hash=digest)
+
+
+@dataclass(frozen=True)
+class MediaReader:
+    source: str
+    # Relative paths start at `folder`; references are stated relative to `root`.
+    folder: Path
+    root: Path
+    blobs: BlobStore
+
+    def read(self, value: Any, kind: MediumKind, depth: int = 0) -> list[Medium]:
+        value = structured(value)
+        if isinstance(value, list) and depth < 2:
+            return [medium for inner in value for medium in self.read(inner, kind, depth + 1)]
+        if isinstance(value, dict) and depth < 3:
+            keys = [key for key in ("bytes", "path", "url", "src") if key in value]
+            if keys:
+                return self.read(next((value[k] for k in keys if value[k]), None), kind, 3)
+        if isinstance(value, bytes):
+            return [self.blobs.put(value, kind)]
+        if isinstance(value, str) and (data := _decoded(value.strip(), kind)) is not None:
+            return [self.blobs.put(data, kind)]
+        written = as_text(value, kind)
+        return [self._named(written, value, kind)] if written else []
+
+    def _named(self, written: str, raw: Any, kind: MediumKind) -> Medium:
+        if re.match(r"(https?|s3|gs|hf)://", written):
+            return Medium(kind, written, alias=written)
+        relative = written.removeprefix("file://").replace("\\", "/")
+        path = os.path.normpath(self.folder / relative)
+        reference = Path(os.path.relpath(path, self.root)).as_posix()
+        if os.path.isabs(relative) and reference.startswith("../"):
+            reference = relative
+        # The file may be named with the very accents or spaces that cleaning the cell changed.
+        if raw != written and os.path.isfile(exact := os.path.join(self.folder, str(raw))):
+            path = exact
+        return Medium(kind, reference, f"{self.source}/{reference}", os.path.realpath(path))
+
+
+def _decoded(text: str, kind: MediumKind) -> bytes | None:
+    prefix = _DATA_URL.match(text)
+    too_long = len(text) > _LONGEST_PATH and "://" not in text[:10]
+    if not (prefix or too_long or (_BASE64_PICTURE.match(text) and "." not in text)):
+        return None
+    encoded = "".join(text[prefix.end() if prefix else 0 :].split()).rstrip("=")
+    try:
+        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), b"-_", validate=True)
+    except ValueError:
+        detail = f"{kind} {excerpt(text, 30)} is neither a path nor whole base64; export it again"
+        raise RowError("broken_media", detail) from None

@@ -1,0 +1,221 @@
+"""Read one source into items. Rows that cannot be used come back rejected, with a reason."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from ...schemas.errors import InputError, MissingSettingError, RowError, suggestion
+from ...schemas.hashing import digest, file_digest
+from ...schemas.item import Item
+from ...schemas.recipe import ItemRules, Selector, Source
+from ...schemas.release import is_release, read_manifest
+from ..formats.arrow_rows import open_hub
+from ..formats.files import PICTURE_SUFFIXES, Files, find_files, open_file, open_pictures, resolve
+from ..formats.table import ReadOptions, Table, column_key
+from .answers import settle_answers
+from .columns import column_test, mapped_paths, recognise
+from .draft import Draft
+from .expand import exploded, joined_files, with_joins
+from .fields import expressions
+from .identity import assign_ids, content_key
+from .mapping import Mapper, consumed_columns
+from .markers import align_markers
+from .media import BlobStore, MediaReader
+from .release_source import read_release
+from .vlmevalkit import follow_picture_references
+
+IMAGE_FOLDER_QUESTION = "What is shown in this picture?"
+_ROWS_SAMPLED = 50
+
+
+@dataclass
+class SourceItems:
+    items: list[Item]
+    notes: list[str] = field(default_factory=list)
+    # Role to field, as recognised or mapped alike in all of the source's files.
+    roles: dict[str, Selector] = field(default_factory=dict)
+    # A release's own typed columns, by `id`.
+    extras: pa.Table | None = None
+
+
+class NoQuestionError(MissingSettingError):
+    def __init__(self, name: str, columns: list[str]) -> None:
+        super().__init__(
+            f"{name}: no question column among {', '.join(columns[:40]) or 'its columns'}. "
+            'Set `columns: {question: NAME}`, or a template such as "Is {caption} true?".'
+        )
+
+
+def input_digests(source: Source, base: Path) -> dict[str, str]:
+    """The hash of every file that reading this source depends on."""
+    if source.path is None:
+        table, files = open_hub(source, base)
+        return {table.name: digest([file_digest(path) for path in files])}
+    if is_release(folder := resolve(base, source.path)):
+        names = ["manifest.json", *read_manifest(folder).data_files()]
+        return {name: file_digest(folder / name) for name in names if (folder / name).is_file()}
+    found = find_files(source.path, base)
+    digests = {found.name(path): file_digest(path) for path in found.data}
+    for name in list(digests):
+        for column, path in joined_files(source, name, base).items():
+            digests[f"{name} joined with {column}"] = file_digest(path)
+    return digests or {"file names": digest([found.name(path) for path in found.pictures])}
+
+
+def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
+    if source.path and is_release(folder := resolve(base, source.path)):
+        items, extras = read_release(source, folder, blobs)
+        return SourceItems(items, extras=extras)
+    reader = _Reader(source, base, blobs)
+    drafts = reader.drafts()
+    for name, rules in source.rules_by_part().items():
+        settle_answers(
+            [draft for draft in drafts if draft.item.part == name and draft.item.fate is None],
+            rules.answer_format or source.answer_format,
+            rules.answer_type or source.answer_type,
+            source.decimal,
+            reader.notes,
+        )
+    items = [draft.item for draft in drafts]
+    if any(item.embedding for item in items):
+        for draft in drafts:
+            if draft.item.fate is None and draft.item.embedding is None:
+                draft.reject(RowError("bad_embedding", "the embedding is empty; fill it in"))
+    align_markers(items, reader.notes)
+    for siblings in reader.siblings:
+        key = digest(sorted(map(content_key, siblings)))
+        for draft in siblings:
+            draft.item.group_keys.append(key)
+    assign_ids(drafts, source.explode is not None, reader.notes)
+    return SourceItems(items, reader.notes, reader.roles or {})
+
+
+def source_tables(source: Source, base: Path) -> Iterator[tuple[Files | None, Table]]:
+    if source.path is None:
+        yield None, open_hub(source, base)[0]
+        return
+    if source.split:
+        raise InputError("`split` goes with `hub` or a release. For files, name one in `path`.")
+    files = find_files(source.path, base)
+    options = ReadOptions(source.encoding, source.sheet, source.records, column_test(source))
+    if files.pictures:
+        yield files, open_pictures(files)
+    for path in files.data:
+        yield files, with_joins(open_file(path, files.name(path), options), source, base)
+
+
+def table_columns(table: Table, explode: str | None) -> list[str]:
+    if table.columns is not None and explode is None:
+        return table.columns
+    rows = (entry for row in table.rows() for entry in exploded(row, explode, set()))
+    return list({key: None for row in rows if not row.problem for key in row.fields})
+
+
+def picture_column(table: Table) -> str | None:
+    """A column whose values look like pictures, whatever its name."""
+    for row in islice(table.rows(), _ROWS_SAMPLED):
+        for column, value in row.fields.items() if not row.problem else ():
+            first = value[0] if isinstance(value, list) and value else value
+            named = isinstance(first, str) and first.lower().endswith(PICTURE_SUFFIXES)
+            if named or (isinstance(first, dict) and "bytes" in first):
+                return column
+    return None
+
+
+class _Reader:
+    def __init__(self, source: Source, base: Path, blobs: BlobStore) -> None:
+        self.source, self.base, self.blobs = source, base, blobs
+        self.notes: list[str] = []
+        self.roles: dict[str, Selector] | None = None
+        self.siblings: list[list[Draft]] = []
+        self._found: set[str] = set()
+        self._columns: dict[str, None] = {}
+
+    def drafts(self) -> list[Draft]:
+        drafts: list[Draft] = []
+        passed_over: list[NoQuestionError] = []
+        for files, table in source_tables(self.source, self.base):
+            try:
+                drafts += self._read_table(files, table)
+            except NoQuestionError as error:
+                if not (files and files.is_folder):
+                    raise
+                passed_over.append(error)
+                self.notes.append(f"{table.name} has no question column and was not read")
+        if passed_over and not drafts:
+            raise passed_over[0]
+        self._refuse_unknown_fields(drafts)
+        return drafts
+
+    def _read_table(self, files: Files | None, table: Table) -> list[Draft]:
+        source = self.source
+        columns = table_columns(table, source.explode)
+        self._columns |= dict.fromkeys(columns)
+        parts = {
+            name: self._roles(rules, columns, files, table)
+            for name, rules in source.rules_by_part().items()
+        }
+        own = next(iter(parts.values()))
+        shared = own if self.roles is None else self.roles
+        self.roles = {role: field for role, field in shared.items() if own.get(role) == field}
+        self.notes += table.notes
+        if "images" not in own and (column := picture_column(table)):
+            self.notes.append(
+                f"{table.name}: '{column}' looks like pictures but is not used; "
+                f"set `columns.images` to {column}, or to null"
+            )
+        folder, root = table.path.parent, files.root if files else self.base
+        if source.media_root:
+            folder = root = resolve(self.base, source.media_root)
+        media = MediaReader(source.name, folder, root, self.blobs)
+        consumed = consumed_columns(parts.values())
+        mappers = [
+            Mapper(source, part, table.name, roles, media, consumed, self._found)
+            for part, roles in parts.items()
+        ]
+        drafts = []
+        for row in table.rows():
+            entries = exploded(row, source.explode, self._found)
+            made = [mapper.draft(entry) for entry in entries for mapper in mappers]
+            drafts += made
+            if len(made) > 1:
+                self.siblings.append(made)
+        follow_picture_references(drafts, columns)
+        return drafts
+
+    def _roles(
+        self, rules: ItemRules, columns: list[str], files: Files | None, table: Table
+    ) -> dict[str, Selector]:
+        given = self.source.columns.given() | rules.columns.given()
+        # A column may serve as the category or group and still keep its usual role.
+        taken = [
+            expression
+            for role, selector in given.items()
+            for expression in expressions(selector)
+            if role not in ("category", "group", "id")
+        ]
+        roles = recognise(columns, taken) | given
+        if "question" not in roles and ((files and files.pictures) or _is_image_metadata(table)):
+            roles["question"] = Selector(value=IMAGE_FOLDER_QUESTION)
+        if "question" not in roles and columns:
+            raise NoQuestionError(table.name, columns)
+        return roles
+
+    def _refuse_unknown_fields(self, drafts: list[Draft]) -> None:
+        known = {column_key(column) for column in self._columns}
+        # A row stops at its first fault, so a nested field counts as absent only in whole rows.
+        any_whole = any(draft.item.fate is None for draft in drafts)
+        for path in sorted(mapped_paths(self.source) - self._found) if self._columns else ():
+            top = path.split(".")[0]
+            if any_whole or not (top == "_file" or {column_key(top), column_key(path)} & known):
+                raise InputError(
+                    f"no row has the field '{path}'. {suggestion(path, self._columns)}"
+                )
+
+
+def _is_image_metadata(table: Table) -> bool:
+    """The `metadata.csv` or `metadata.jsonl` of a Hub image folder."""
+    return table.path.stem == "metadata"

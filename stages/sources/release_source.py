@@ -1,0 +1,82 @@
+"""A release as a source. Its rows are already items, so nothing is recognised or guessed."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...schemas.errors import InputError, suggestion
+from ...schemas.hashing import digest, file_digest
+from ...schemas.item import Item, Medium
+from ...schemas.recipe import Source
+from ...schemas.release import ITEM_SCHEMA, read_manifest
+from ..formats.arrow_rows import open_parquet
+from .media import BlobStore
+
+_APPLICABLE = {"name", "path", "split", "license", "missing_media"}
+
+
+def read_release(
+    source: Source, folder: Path, blobs: BlobStore
+) -> tuple[list[Item], pa.Table | None]:
+    """The items, and the columns that the release has beyond the item record."""
+    if ignored := sorted(source.model_dump(exclude_defaults=True).keys() - _APPLICABLE):
+        raise InputError(f"`{ignored[0]}` does not apply to a release. Remove it.")
+    manifest = read_manifest(folder)
+    if source.split and source.split not in manifest.splits:
+        hint = suggestion(source.split, manifest.splits)
+        raise InputError(f"{source.path}: no split '{source.split}'. {hint}")
+    items: list[Item] = []
+    extras = []
+    for name in manifest.data_files(source.split):
+        path = folder / name
+        if not path.is_file() or file_digest(path) != manifest.checksums[name]:
+            raise InputError(
+                f"{source.path}/{name} is missing or differs from the manifest's checksum. "
+                "Fetch the release again, or give the Parquet files themselves as `path`."
+            )
+        rows = open_parquet(path, name).rows()
+        shard = [_item(source, f"{name}, {row.place}", row.fields, blobs) for row in rows]
+        items += shard
+        if own := [
+            column for column in pq.read_schema(path).names if column not in ITEM_SCHEMA.names
+        ]:
+            ids = pa.array([item.id for item in shard], pa.string())
+            extras.append(pq.read_table(path, columns=own).append_column("id", ids))
+    return items, pa.concat_tables(extras, promote_options="default") if extras else None
+
+
+def _item(source: Source, origin: str, row: dict[str, Any], blobs: BlobStore) -> Item:
+    meta = json.loads(row["meta"] or "{}")
+    first = meta.setdefault(
+        "first_source", {"source": row["source"], "source_id": row["source_id"]}
+    )
+    pictures = iter(row["images"] or [])
+    media = []
+    for medium in row["media"]:
+        kind, reference = medium["kind"], medium["reference"]
+        if kind == "image" and medium["present"]:
+            media.append(blobs.put(next(pictures)["bytes"], kind, reference))
+        else:
+            name = reference or first["source_id"] or row["question"]
+            alias = name if "://" in name else f"{first['source']}/{name}"
+            media.append(Medium(kind, reference, alias, hash=medium["hash"]))
+    return Item(
+        source=source.name,
+        origin=origin,
+        id=f"{source.name}-{digest(source.name, row['id'])[:16]}",
+        source_id=row["id"],
+        question=row["question"],
+        choices=row["choices"],
+        answer=row["answer"],
+        answers=row["answers"] or [],
+        answer_type=row["answer_type"],
+        scoring=row["scoring"],
+        media=media,
+        category=row["dimension"],
+        group_keys=[row["group"]],
+        license=row["license"] or source.license,
+        meta=json.dumps(meta, ensure_ascii=False, sort_keys=True),
+    )

@@ -1,0 +1,148 @@
+"""Look at a source before it has a recipe, and work out the settings that it needs."""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...schemas.errors import InputError, MissingSettingError
+from ...schemas.item import Item
+from ...schemas.recipe import Source
+from ...schemas.release import is_release
+from ..formats.files import DATA_SUFFIXES, find_files
+from .columns import recognise
+from .media import BlobStore
+from .read import picture_column, read_source, source_tables, table_columns
+
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# These name a split or a role, so the folder above says more about the benchmark.
+_GENERIC_STEM = re.compile(
+    r"(train|test|dev|val|valid|validation|data|items|annotations|metadata|labels)\b.*"
+)
+_REFERENCES_TRIED = 20
+
+
+@dataclass
+class Survey:
+    name: str
+    # Recipe keys, in the order in which to write them.
+    settings: dict[str, Any]
+    columns: dict[str, Any] = field(default_factory=dict)
+    fields: list[str] = field(default_factory=list)
+    usable: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def survey_sources(paths: Sequence[str], recipe_folder: Path) -> list[Survey]:
+    surveys: list[Survey] = []
+    for written in paths:
+        survey = _locate(written, recipe_folder)
+        stem, number = survey.name, 1
+        while survey.name in (earlier.name for earlier in surveys):
+            number += 1
+            survey.name = f"{stem}-{number}"
+        with tempfile.TemporaryDirectory() as blobs:
+            try:
+                _read(survey, recipe_folder, BlobStore(Path(blobs)))
+            except MissingSettingError as error:
+                survey.notes.append(f"needs a setting before it builds: {error}")
+        surveys.append(survey)
+    return surveys
+
+
+def _locate(written: str, recipe_folder: Path) -> Survey:
+    path = Path(written).expanduser()
+    looks_local = path.exists() or path.parent.exists() or path.suffix.lower() in DATA_SUFFIXES
+    if _HUB_ID.fullmatch(written) and not looks_local:
+        return Survey(_name(path.name), {"hub": written})
+    root = path.resolve() if is_release(path) else find_files(written, Path.cwd()).root
+    own = path.is_file() and not _GENERIC_STEM.fullmatch(path.stem.lower())
+    relative = Path(os.path.relpath(path.absolute(), recipe_folder)).as_posix()
+    return Survey(
+        _name(path.stem if own else root.name),
+        {"path": written if Path(written).is_absolute() else relative},
+    )
+
+
+def _name(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:80] or "source"
+
+
+def _read(survey: Survey, base: Path, blobs: BlobStore) -> None:
+    source = Source(name=survey.name, **survey.settings)
+    if not (source.path and is_release(base / source.path)):
+        source = Source.model_validate(
+            {**source.model_dump(), "columns": _columns(survey, source, base)}
+        )
+    result = read_source(source, base, blobs)
+    if not result.items:
+        raise InputError(f"{source.path or source.hub} has no rows.")
+    survey.columns = {
+        role: selector.field or selector.model_dump(exclude_none=True)
+        for role, selector in result.roles.items()
+    }
+    survey.notes += result.notes
+    usable = [item for item in result.items if item.fate is None]
+    survey.usable = len(usable)
+    if rejected := [item for item in result.items if item.fate]:
+        survey.notes.append(f"{len(rejected)} rows would be rejected, such as {rejected[0].reason}")
+    _find_media(survey, usable, base)
+
+
+def _columns(survey: Survey, source: Source, base: Path) -> dict[str, Any]:
+    """What to map beyond the usual names: a picture column, and a category from the path."""
+    added: dict[str, Any] = {}
+    names = []
+    for _, table in source_tables(source, base):
+        columns = table_columns(table, None)
+        roles = recognise(columns)
+        if "question" in roles:
+            names.append(Path(table.name))
+        if not survey.fields or (len(names) == 1 and "question" in roles):
+            survey.fields = columns
+            survey.columns = {role: selector.field for role, selector in roles.items()}
+            pictures = None if "images" in roles else picture_column(table)
+            added = {"images": pictures} if pictures else {}
+    if len(names) > 1 and "category" not in survey.columns:
+        if all(name.parent.name for name in names) and len({name.parent for name in names}) > 1:
+            added["category"] = "_file.dir"
+        elif not any(_GENERIC_STEM.fullmatch(name.stem.lower()) for name in names):
+            added["category"] = "_file.stem"
+    survey.columns |= added
+    return added
+
+
+def _find_media(survey: Survey, items: list[Item], base: Path) -> None:
+    absent = [
+        medium
+        for item in items
+        for medium in item.media
+        if not medium.present and not os.path.isfile(medium.location or "")
+    ]
+    if not absent:
+        return
+    references = [m.reference for m in absent if m.reference and m.location][:_REFERENCES_TRIED]
+    everything = len(absent) == sum(len(item.media) for item in items)
+    if everything and references and "path" in survey.settings:
+        root = find_files(survey.settings["path"], base).root
+        # Not the parent's other folders: they may be other benchmarks with a 1.jpg of their own.
+        folders = [
+            *sorted(root.glob("*/")),
+            *sorted(root.glob("*/*/")),
+            root.parent,
+            root.parent / "images",
+        ]
+        hits = {f: sum(os.path.isfile(f / name) for name in references) for f in folders}
+        best = [folder for folder in hits if 2 * hits[folder] > len(references)]
+        if len(best) == 1:
+            survey.settings["media_root"] = Path(os.path.relpath(best[0], base)).as_posix()
+            return
+    if 2 * len(absent) > len(items):
+        survey.settings["missing_media"] = "keep"
+    survey.notes.append(
+        f"{len(absent)} pictures or videos were not found, such as '{absent[0].reference}'; "
+        "if you have them, set `media_root` to their folder"
+    )
