@@ -1,0 +1,91 @@
+"""Resolve a model's name to exact weights, so that cached vectors never mix two versions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..schemas.errors import InputError
+from ..schemas.hashing import digest, file_digest, folder_digests
+
+OPENCLIP = "openclip:"
+
+EncoderKind = Literal["text", "image"]
+
+
+@dataclass(frozen=True)
+class PinnedModel:
+    kind: EncoderKind
+    # As the recipe has it.
+    name: str
+    # A Hub id, an OpenCLIP architecture and tag, or an absolute folder.
+    location: str
+    # The Hub commit, or the hash of the weights.
+    revision: str
+    precision: str
+
+    @property
+    def commit(self) -> str | None:
+        return None if Path(self.location).is_absolute() else self.revision
+
+
+def resolve_precision(precision: str) -> str:
+    """`auto` is bfloat16 only where the processor has it; emulated, it is many times slower."""
+    if precision != "auto":
+        return precision
+    import torch
+
+    capabilities = torch.cpu.get_capabilities()
+    native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
+    return "bfloat16" if native else "float32"
+
+
+def local_folder(name: str, base: Path) -> Path | None:
+    folder = base / Path(name.removeprefix(OPENCLIP)).expanduser()
+    return folder.resolve() if folder.is_dir() else None
+
+
+def folder_revision(folder: Path) -> str:
+    return digest(folder_digests(folder))
+
+
+def remote_revision(kind: EncoderKind, name: str) -> tuple[str, str]:
+    """The location and revision that a name means today."""
+    try:
+        if name.startswith(OPENCLIP):
+            location = name.removeprefix(OPENCLIP)
+            return location, file_digest(_openclip_checkpoint(location))
+        from huggingface_hub import hf_hub_download
+
+        repository, _, revision = name.partition("@")
+        if kind == "text" and "/" not in repository:
+            repository = f"sentence-transformers/{repository}"
+        # The Hub's cache names the folder of a snapshot after its commit.
+        config = hf_hub_download(repository, "config.json", revision=revision or None)
+        return repository, Path(config).parent.name
+    except Exception as error:  # the Hub client passes on the errors of its HTTP layer
+        raise unavailable(kind, name, error) from None
+
+
+def openclip_arguments(location: str) -> tuple[str, str | None]:
+    if Path(location).is_absolute():
+        return f"local-dir:{location}", None
+    architecture, _, tag = location.partition("/")
+    return architecture, tag
+
+
+def _openclip_checkpoint(location: str) -> Path:
+    import open_clip
+
+    config = open_clip.get_pretrained_cfg(*openclip_arguments(location))
+    if not config:
+        raise ValueError("write openclip:ARCHITECTURE/TAG, a pair from open_clip.list_pretrained()")
+    return Path(open_clip.download_pretrained(config))
+
+
+def unavailable(kind: EncoderKind, name: str, error: Exception) -> InputError:
+    cause = " ".join(str(error).split())[:300]
+    other = "facebook/dinov2-small, or none" if kind == "image" else "a local folder"
+    return InputError(
+        f"the {kind} model '{name}' could not be loaded: {cause}\n"
+        f"Check the name and the network, or set `embed.{kind}` to another model, such as {other}."
+    )

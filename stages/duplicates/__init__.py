@@ -1,0 +1,1 @@
+"""Find repeated items and the groups that must share a split."""

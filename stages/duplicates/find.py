@@ -1,0 +1,133 @@
+"""Find duplicates: items with the same media, options and answer that ask the same thing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...schemas.hashing import digest
+from ...schemas.item import Item
+from ...schemas.recipe import Duplicates
+from ..vectors import Vectors, nearest_neighbours
+from .groups import assign_groups, media_identities
+from .pictures import copied_pictures
+from .wording import Words, could_be_rewording, differ_by_typos, is_telling, words
+
+_CANDIDATES = 16
+# A typo splits a word into other tokens, which moves an embedding more than a synonym does.
+_TYPO_SLACK = 0.25
+# An answer that more items than this have is no evidence that two of them are one.
+_RARE_ANSWER = 10
+
+
+@dataclass(frozen=True)
+class Match:
+    twin: str
+    code: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class _Form:
+    """An item without what does not tell items apart."""
+
+    media: tuple[str, ...]
+    options: tuple[Words, ...]
+    answer: Words | None
+    question: Words
+
+
+def find_duplicates(
+    items: Sequence[Item], vectors: Vectors, thumbnails: Mapping[str, bytes], settings: Duplicates
+) -> tuple[dict[str, Match], dict[str, str]]:
+    """The match of each duplicate and the group of each item. Of twins, the earlier stays."""
+    pictures = {medium.key: medium for item in items for medium in item.pictures}
+    copies = copied_pictures(pictures, thumbnails) if settings.near else {}
+    identity = media_identities(items, copies)
+    forms = [_form(item, identity) for item in items]
+    blocks: dict[object, list[int]] = defaultdict(list)
+    for at, form in enumerate(forms):
+        blocks[form.media, form.options, form.answer].append(at)
+    judge = _Judge(items, forms, vectors, settings)
+    matches = dict(match for block in blocks.values() for match in judge.matches(block))
+    own_keys = {
+        item.id: [*form.media, *item.group_keys, digest(form.media, form.options, form.question)]
+        for item, form in zip(items, forms, strict=True)
+    }
+    for duplicate, match in matches.items():
+        own_keys[duplicate] += own_keys[match.twin]
+    return matches, assign_groups(own_keys)
+
+
+def _form(item: Item, identity: Mapping[str, str]) -> _Form:
+    answer = item.answer_text
+    return _Form(
+        media=tuple(identity[medium.key] for medium in item.media),
+        options=tuple(sorted(map(words, item.choices or ()))),
+        answer=None if answer is None else words(answer),
+        question=words(item.question),
+    )
+
+
+class _Judge:
+    def __init__(
+        self, items: Sequence[Item], forms: Sequence[_Form], vectors: Vectors, settings: Duplicates
+    ) -> None:
+        self.items, self.forms, self.vectors, self.settings = items, forms, vectors, settings
+        questions = {form.question for form in forms}
+        self.frequency = Counter(word for question in questions for word in set(question))
+        self.answer_counts = Counter((form.options, form.answer) for form in forms)
+
+    def matches(self, block: list[int]) -> Iterator[tuple[str, Match]]:
+        """The duplicates among items that agree in media, options and answer."""
+        exact: dict[int, int] = {}
+        near: dict[int, tuple[int, str]] = {}
+        by_text: dict[object, int] = {}
+        by_words: dict[Words, int] = {}
+        for at in block:
+            item = self.items[at]
+            text = (item.question, tuple(item.choices or ()), item.answer)
+            stored = tuple(medium.hash for medium in item.media)
+            if (first := by_text.setdefault((text, stored), at)) != at:
+                exact[at] = first
+            elif (first := by_words.setdefault(self.forms[at].question, at)) != at:
+                near[at] = first, self._difference(at, first)
+        near = (near | self._similar(list(by_words.values()))) if self.settings.near else {}
+        for at in [*exact, *near]:
+            twin, detail = (exact[at], None) if at in exact else near[at]
+            while twin in near:
+                twin, detail = near[twin]
+            code = "near_duplicate" if detail else "exact_duplicate"
+            detail = detail or "the same question, options, answer and media"
+            yield self.items[at].id, Match(self.items[twin].id, code, detail)
+
+    def _difference(self, at: int, first: int) -> str:
+        one, other = self.items[at], self.items[first]
+        if [medium.hash for medium in one.media] != [medium.hash for medium in other.media]:
+            return "the same question on a rescaled or re-encoded copy of the picture"
+        return "differs only in case, punctuation, filler words or the order of options"
+
+    def _similar(self, block: list[int]) -> dict[int, tuple[int, str]]:
+        found: dict[int, tuple[int, str]] = {}
+        if len(block) < 2:
+            return found
+        vectors = self.vectors[block]
+        for at, rows in zip(block, nearest_neighbours(vectors, vectors, _CANDIDATES), strict=True):
+            for earlier in (block[row] for row in rows):
+                if earlier < at and earlier not in found and (why := self._verdict(at, earlier)):
+                    found[at] = earlier, why
+                    break
+        return found
+
+    def _verdict(self, at: int, earlier: int) -> str | None:
+        cosine = float(self.vectors[at] @ self.vectors[earlier])
+        if cosine < self.settings.threshold - _TYPO_SLACK:
+            return None
+        form, other = self.forms[at], self.forms[earlier]
+        if differ_by_typos(form.question, other.question, self.frequency):
+            return f"differs only in spelling (cosine {cosine:.2f})"
+        telling = is_telling(form.answer or ())
+        rare = self.answer_counts[form.options, form.answer] <= _RARE_ANSWER
+        alike = cosine >= self.settings.threshold
+        if alike and telling and rare and could_be_rewording(form.question, other.question):
+            return f"reworded, with the same uncommon answer (cosine {cosine:.2f})"
+        return None

@@ -1,0 +1,40 @@
+"""Items that share a picture or a row form a group, which stays in one split."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from ...schemas.hashing import digest
+from ...schemas.item import Item
+
+
+def _linked(chains: Iterable[Sequence[str]]) -> DisjointSet:
+    sets = DisjointSet()
+    for chain in chains:
+        for key in chain:
+            sets.add(key)
+            sets.merge(chain[0], key)
+    return sets
+
+
+def media_identities(items: Sequence[Item], copies: Mapping[str, str]) -> dict[str, str]:
+    """One key for each real picture or video, by `Medium.key`.
+
+    Present media are known by their bytes, absent ones by their resolved path.
+    """
+    media = [medium for item in items for medium in item.media]
+    chains = [[m.key, m.location] if m.location and not m.present else [m.key] for m in media]
+    sets = _linked([*chains, *copies.items()])
+    names: dict[str, str] = {}
+    for key in sorted({medium.key for medium in media}):
+        names.setdefault(sets[key], key)
+    return {medium.key: names[sets[medium.key]] for medium in media}
+
+
+def assign_groups(links: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Item id to group, given the keys of each item. One key in common joins two items."""
+    sets = _linked(links.values())
+    names: dict[str, str] = {}
+    for key in sorted({key for keys in links.values() for key in keys}):
+        names.setdefault(sets[key], key)
+    return {item: digest(names[sets[keys[0]]])[:16] for item, keys in links.items()}

@@ -1,0 +1,47 @@
+"""What is embedded, in which chunks, and how text and picture vectors combine."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ..schemas.hashing import digest
+from ..schemas.item import IMAGE_MARKER, Item
+from .vectors import Vectors, unit
+
+
+def item_text(item: Item) -> str:
+    """The question and its options, sorted so that their order does not matter."""
+    options = sorted(option for option in item.choices or () if len(option.strip("().")) > 1)
+    return " ".join([*IMAGE_MARKER.sub(" ", item.question).split(), *options])
+
+
+def definition_texts(given: Mapping[str, str]) -> list[str]:
+    return [f"{name}: {definition}" for name, definition in given.items()]
+
+
+def content_chunks(values: Iterable[str], typical_size: int) -> list[list[str]]:
+    """Distinct values in chunks whose borders depend on the values alone.
+
+    Row order and worker count then change no batch, and a new row changes one chunk.
+    """
+    chunks: list[list[str]] = [[]]
+    for key, value in sorted((digest(value), value) for value in set(values)):
+        chunks[-1].append(value)
+        if int(key[-8:], 16) % typical_size == 0:
+            chunks.append([])
+    return [chunk for chunk in chunks if chunk]
+
+
+def picture_vectors(items: Sequence[Item], by_hash: Mapping[str, Vectors]) -> Vectors:
+    """The mean of each item's pictures; zeros for an item that has none."""
+    width = len(next(iter(by_hash.values()), ()))
+    vectors = np.zeros((len(items), width), np.float32)
+    for row, item in enumerate(items):
+        if width and item.pictures:
+            vectors[row] = np.mean([by_hash[medium.key] for medium in item.pictures], axis=0)
+    return unit(vectors)
+
+
+def combined(text: Vectors, pictures: Vectors) -> Vectors:
+    """Text and picture side by side with equal weight, at length one with or without a picture."""
+    return unit(np.hstack([text, pictures]))
