@@ -1,0 +1,1 @@
+"""Induce capability dimensions and assign items to them."""

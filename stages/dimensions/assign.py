@@ -1,0 +1,88 @@
+"""The two dimension stages: settle the set of dimensions, then give each item one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from ...schemas.dimensions import OTHER, Assignment, Dimension, DimensionSet
+from ...schemas.item import Item
+from ...schemas.recipe import Dimensions
+from ..embedding import definition_texts, item_text
+from ..sources.values import loose
+from ..vectors import Vectors
+from .corpus import build_corpus
+from .embedding_roles import EmbeddingRoles
+from .given import brief_from_definitions
+from .loop import induce, is_stable
+from .voters import Briefing, vote, voter_names
+
+
+def induce_dimensions(
+    items: Sequence[Item], vectors: Vectors, settings: Dimensions, seed: int
+) -> tuple[DimensionSet, Briefing]:
+    corpus, _ = build_corpus([item_text(item) for item in items], vectors)
+    roles = EmbeddingRoles(corpus, settings, seed)
+    rounds = induce(roles, roles, roles, settings.rounds)
+    dimensions = DimensionSet(
+        method="induce",
+        dimensions=rounds[-1].dimensions,
+        other=OTHER,
+        voters=voter_names(settings.voters),
+        rounds=rounds,
+        stable=is_stable(rounds[-1]),
+    )
+    return dimensions, roles.briefing(dimensions.dimensions)
+
+
+def given_dimensions(
+    items: Sequence[Item], vectors: Vectors, settings: Dimensions, definition_vectors: Vectors
+) -> tuple[DimensionSet, Briefing]:
+    given = settings.given or {}
+    corpus, _ = build_corpus([item_text(item) for item in items], vectors)
+    dimensions = DimensionSet(
+        method="given",
+        dimensions=[Dimension(name=name, definition=text) for name, text in given.items()],
+        other=None if _own_other(list(given)) else OTHER,
+        voters=voter_names(settings.voters),
+    )
+    return dimensions, brief_from_definitions(corpus, definition_texts(given), definition_vectors)
+
+
+def _own_other(names: list[str]) -> str | None:
+    return next((name for name in names if name.casefold() == OTHER.casefold()), None)
+
+
+def vote_on_items(
+    items: Sequence[Item], vectors: Vectors, dimensions: DimensionSet, briefing: Briefing, seed: int
+) -> dict[str, Assignment]:
+    corpus, rows = build_corpus([item_text(item) for item in items], vectors)
+    ballots = vote(corpus, briefing, len(dimensions.voters), seed)
+    names = [dimension.name for dimension in dimensions.dimensions]
+    # A vote for no dimension is -1, the last name.
+    names.append(_own_other(names) or OTHER)
+    return {
+        item.id: Assignment(
+            dimension=names[ballots.winners[row]],
+            votes=[names[choice] for choice in ballots.votes[row]],
+            tie=bool(ballots.ties[row]),
+        )
+        for item, row in zip(items, rows, strict=True)
+    }
+
+
+def column_dimensions(items: Sequence[Item]) -> tuple[DimensionSet, dict[str, Assignment]]:
+    """Categories in their most common spelling; an item with none goes under its source's name."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    sources: dict[str, set[str]] = defaultdict(set)
+    keys = {}
+    for item in items:
+        written = item.category or item.source
+        keys[item.id] = key = loose(written.replace("_", " "))
+        spellings[key][written] += 1
+        sources[key].add(item.source)
+    names = {key: min(seen, key=lambda n: (-seen[n], len(n), n)) for key, seen in spellings.items()}
+    dimensions = [
+        Dimension(name=names[key], definition=f"As labelled in {', '.join(sorted(sources[key]))}.")
+        for key in sorted(names)
+    ]
+    assignments = {item: Assignment(dimension=names[key]) for item, key in keys.items()}
+    return DimensionSet(method="column", dimensions=dimensions), assignments

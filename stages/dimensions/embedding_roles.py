@@ -1,0 +1,142 @@
+"""The Proposer, Assigner and Reviewer, worked by embeddings with no language model."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ...schemas.dimensions import OTHER, Dimension, Finding, Round
+from ...schemas.hashing import derived_seed
+from ...schemas.recipe import Dimensions
+from ..vectors import Indices, Vectors, kmeans_centres, nearest_neighbours
+from .corpus import Corpus
+from .loop import Trial
+from .naming import describe_cluster
+from .voters import NOWHERE, Ballots, Briefing, centres, clear_examples, vote
+
+_RESTARTS = 10
+_FEWEST_TEXTS = 4
+# Two dimensions overlap when their centres, seen from the pool's mean, have this cosine.
+_OVERLAP = 0.35
+# Their plain embeddings must agree too: from a lopsided pool's mean, all rare skills look alike.
+_RELATED = 0.5
+# Against an equal share of the items.
+_OVERSIZED = 2.5
+_UNDERSIZED = 0.1
+_UNCOVERED_EXAMPLES = 5
+
+
+class EmbeddingRoles:
+    """One object plays all three roles, which share the clusters behind the names."""
+
+    def __init__(self, corpus: Corpus, settings: Dimensions, seed: int) -> None:
+        self._corpus, self._settings, self._seed = corpus, settings, seed
+        self._members: dict[str, Indices] = {}
+        self._born_of_split: set[str] = set()
+        self._born_of_merge: set[str] = set()
+        self._ballots: Ballots
+
+    def propose(self, memory: Sequence[Round]) -> list[Dimension]:
+        """Cluster and name; in later rounds, act on the last critique."""
+        if not memory:
+            everything = np.arange(len(self._corpus.texts))
+            # The square-root rule of thumb; it errs high, and the Reviewer merges.
+            count = min(self._settings.max_dimensions, int((len(everything) / 2) ** 0.5))
+            return self._named(self._clusters(everything, count), [])
+        last, members = memory[-1], dict(self._members)
+        changed = {name for finding in last.findings for name in finding.dimensions}
+        dimensions = [dimension for dimension in last.dimensions if dimension.name not in changed]
+        for finding in last.findings:
+            if finding.action in ("merge", "split"):
+                rows = np.sort(np.concatenate([members[n] for n in finding.dimensions]))
+                merging = finding.action == "merge"
+                before = len(dimensions)
+                dimensions = self._named([rows] if merging else self._clusters(rows, 2), dimensions)
+                born = self._born_of_merge if merging else self._born_of_split
+                born.update(dimension.name for dimension in dimensions[before:])
+        return dimensions
+
+    def try_out(self, dimensions: Sequence[Dimension]) -> Trial:
+        briefing = self.briefing(dimensions)
+        self._ballots = vote(self._corpus, briefing, self._settings.voters, self._seed)
+        winners, weights = self._ballots.winners, self._corpus.weights
+        counts = {d.name: int(weights[winners == at].sum()) for at, d in enumerate(dimensions)}
+        counts[OTHER] = int(weights[winners == NOWHERE].sum())
+        return Trial(counts, int(weights @ self._ballots.ties))
+
+    def briefing(self, dimensions: Sequence[Dimension]) -> Briefing:
+        members = [self._members[dimension.name] for dimension in dimensions]
+        rows = np.concatenate(members)
+        labels = np.repeat(np.arange(len(members)), [len(cluster) for cluster in members])
+
+        def likeness(vectors: Vectors) -> Vectors:
+            return vectors @ centres(vectors[rows], labels, len(members)).T
+
+        fit = likeness(self._corpus.fused)
+        return Briefing(likeness(self._corpus.meaning), *clear_examples(fit, fit.argmax(axis=1)))
+
+    def review(
+        self, dimensions: Sequence[Dimension], trial: Trial, memory: Sequence[Round]
+    ) -> list[Finding]:
+        names = [dimension.name for dimension in dimensions]
+        findings = self._overlaps(names)
+        busy = {name for finding in findings for name in finding.dimensions}
+        total = sum(trial.counts[name] for name in names)
+        room = self._settings.max_dimensions - len(names) + len(findings)
+        for name in sorted(set(names) - busy, key=lambda name: (-trial.counts[name], name)):
+            share = trial.counts[name] / total
+            evidence = (
+                f"holds {share:.1%} of the placed items; an equal share is {1 / len(names):.1%}"
+            )
+            # What a merge joined is not split again, nor the reverse, so the loop cannot swing.
+            divisible = len(self._members[name]) >= 2 * _FEWEST_TEXTS and room > 0
+            if share * len(names) > _OVERSIZED and divisible and name not in self._born_of_merge:
+                findings.append(Finding(action="split", dimensions=[name], evidence=evidence))
+                room -= 1
+            elif share * len(names) < _UNDERSIZED:
+                findings.append(Finding(action="drop", dimensions=[name], evidence=evidence))
+        if trial.counts[OTHER]:
+            rows = np.flatnonzero(self._ballots.winners == NOWHERE)[:_UNCOVERED_EXAMPLES]
+            examples = [self._corpus.texts[row][:200] for row in rows]
+            evidence = f"{trial.counts[OTHER]} items fit no dimension"
+            findings.append(
+                Finding(action="uncovered", dimensions=[], evidence=evidence, examples=examples)
+            )
+        return findings
+
+    def _overlaps(self, names: list[str]) -> list[Finding]:
+        placed = self._ballots.winners != NOWHERE
+        contrast, meaning = (
+            (middle := centres(view[placed], self._ballots.winners[placed], len(names))) @ middle.T
+            for view in (self._corpus.fused, self._corpus.embeddings)
+        )
+        pairs = [
+            (contrast[a, b], names[a], names[b])
+            for a, b in combinations(range(len(names)), 2)
+            if meaning[a, b] >= _RELATED and self._born_of_split.isdisjoint((names[a], names[b]))
+        ]
+        findings: list[Finding] = []
+        busy: set[str] = set()
+        for cosine, *pair in sorted(pairs, reverse=True):
+            if cosine >= _OVERLAP and busy.isdisjoint(pair):
+                evidence = f"their centres have cosine {cosine:.2f}"
+                findings.append(Finding(action="merge", dimensions=pair, evidence=evidence))
+                busy.update(pair)
+        return findings
+
+    def _clusters(self, rows: Indices, count: int) -> list[Indices]:
+        if count < 2:
+            return [rows]
+        vectors = self._corpus.fused[rows]
+        seed = derived_seed(self._seed, "propose", len(self._members))
+        labels = nearest_neighbours(vectors, kmeans_centres(vectors, count, seed, _RESTARTS), 1)[
+            :, 0
+        ]
+        return sorted((rows[labels == label] for label in np.unique(labels)), key=len, reverse=True)
+
+    def _named(self, clusters: list[Indices], kept: list[Dimension]) -> list[Dimension]:
+        dimensions = list(kept)
+        for rows in clusters:
+            dimensions.append(describe_cluster(self._corpus, rows, [d.name for d in dimensions]))
+            self._members[dimensions[-1].name] = rows
+        return dimensions
