@@ -1,0 +1,1 @@
+"""Write a release: tables, card, manifest and report."""

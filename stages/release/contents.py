@@ -1,0 +1,86 @@
+"""Everything that a release says, gathered from the stages, and its tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from ...schemas.dimensions import Assignment, DimensionSet
+from ...schemas.hashing import digest
+from ...schemas.item import Fate, Item, reason_code
+from ...schemas.release import ITEM_SCHEMA, LEDGER_SCHEMA
+
+
+def fate_counts(items: Iterable[Item]) -> dict[str, int]:
+    fates = Counter(item.fate for item in items)
+    return {"read": fates.total()} | {fate.value: fates[fate.value] for fate in Fate}
+
+
+def reason_counts(items: Iterable[Item]) -> dict[str, int]:
+    return dict(Counter(reason_code(item.reason) for item in items if item.reason).most_common())
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Every item has its fate by now. The mappings are by item id, but `splits` is by group."""
+
+    items: Sequence[Item]
+    dimensions: DimensionSet
+    assignments: dict[str, Assignment]
+    groups: dict[str, str]
+    weights: dict[str, float]
+    splits: dict[str, str]
+
+    @cached_property
+    def pool(self) -> list[Item]:
+        """What selection chose from."""
+        return [item for item in self.items if item.id in self.assignments]
+
+    @cached_property
+    def kept(self) -> list[Item]:
+        """In an order that mixes the sources, so that the first rows are a fair sample."""
+        kept = (item for item in self.items if item.fate == Fate.KEPT)
+        return sorted(kept, key=lambda item: digest(item.id))
+
+    def dimension_of(self, item: Item) -> str:
+        return self.assignments[item.id].dimension
+
+    def split_of(self, item: Item) -> str:
+        return self.splits[self.groups[item.id]]
+
+    def dimension_counts(self) -> dict[str, dict[str, int]]:
+        pool, kept = (Counter(map(self.dimension_of, items)) for items in (self.pool, self.kept))
+        names = {dimension.name for dimension in self.dimensions.dimensions} | set(pool)
+        ordered = sorted(names, key=lambda name: (name == self.dimensions.other, -pool[name], name))
+        return {name: {"pool": pool[name], "kept": kept[name]} for name in ordered}
+
+    def row(self, item: Item) -> dict[str, Any]:
+        """A row of the item table, as yet without the bytes of its pictures."""
+        media = [
+            {"kind": m.kind, "reference": m.reference, "hash": m.hash, "present": m.present}
+            for m in item.media
+        ]
+        return {name: getattr(item, name, None) for name in ITEM_SCHEMA.names} | {
+            "media": media,
+            "dimension": self.dimension_of(item),
+            "group": self.groups[item.id],
+            "weight": self.weights[item.id],
+        }
+
+    def item_table(self) -> pa.Table:
+        return pa.Table.from_pylist([self.row(item) for item in self.kept], ITEM_SCHEMA)
+
+    def ledger(self) -> pa.Table:
+        return pa.Table.from_pylist([self._entry(item) for item in self.items], LEDGER_SCHEMA)
+
+    def _entry(self, item: Item) -> dict[str, Any]:
+        assignment = self.assignments.get(item.id)
+        return {
+            **{name: getattr(item, name, None) for name in LEDGER_SCHEMA.names},
+            **(assignment.model_dump() if assignment else {"votes": [], "tie": False}),
+            "group": self.groups.get(item.id),
+            "split": self.split_of(item) if item.fate == Fate.KEPT else None,
+        }

@@ -1,0 +1,86 @@
+"""Put a release in place whole, or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from ...schemas.errors import InputError
+from ...schemas.release import MANIFEST, is_release, read_manifest
+
+
+def require_replaceable(out: Path) -> None:
+    if is_release(out):
+        read_manifest(out)
+    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(
+            f"{out} exists and is not a Benchloom release, so it was left as it is. "
+            "Give `--out` a new or empty folder."
+        )
+
+
+def _beside(out: Path, role: str) -> Path:
+    return out.with_name(f".{out.name}.{role}")
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """Hold the place, and first undo what a build that was killed here left."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(_beside(out, "lock")):
+        previous = _beside(out, "previous")
+        if previous.exists() and not out.exists():
+            previous.rename(out)
+        for leftover in (previous, _beside(out, "partial")):
+            if leftover.exists():
+                shutil.rmtree(leftover)
+        require_replaceable(out)
+        yield
+
+
+def prepare(out: Path) -> None:
+    """Find out before a long build, not after it, that its release would have nowhere to go."""
+    require_replaceable(out)
+    with _locked(out):
+        pass
+
+
+@contextmanager
+def replacing(out: Path) -> Iterator[Path]:
+    """A folder to write in, which becomes `out` if the block ends well."""
+    partial, previous = _beside(out, "partial"), _beside(out, "previous")
+    with _locked(out):
+        partial.mkdir()
+        try:
+            yield partial
+            if is_release(out):
+                _carry_over(out, partial)
+            _flush(partial)
+            if out.exists():
+                out.rename(previous)
+            partial.rename(out)
+        finally:
+            if previous.exists() and not out.exists():
+                previous.rename(out)
+            shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(previous, ignore_errors=True)
+
+
+def _carry_over(old: Path, new: Path) -> None:
+    """Keep what the user put into the old release, such as notes or a .git folder."""
+    ours = {old / name for name in (MANIFEST, *read_manifest(old).checksums)}
+
+    def replaced(folder: str, names: list[str]) -> list[str]:
+        paths = (Path(folder, name) for name in names)
+        return [p.name for p in paths if p in ours or (new / p.relative_to(old)).is_file()]
+
+    shutil.copytree(old, new, symlinks=True, ignore=replaced, dirs_exist_ok=True)
+
+
+def _flush(folder: Path) -> None:
+    for name in (MANIFEST, *read_manifest(folder).checksums):
+        with (folder / name).open("rb+") as file:
+            os.fsync(file.fileno())

@@ -1,0 +1,123 @@
+"""The figures of `report.html`, a single file that opens offline and runs no script."""
+
+import base64
+import io
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+import numpy as np
+
+from ...schemas.item import LETTERS, Fate, Item, Medium, reason_code
+from ...schemas.release import Manifest
+from ..pictures import open_picture
+from ..vectors import Vectors, unit
+from .contents import Contents
+from .pages import render
+
+_SAMPLES_PER_DIMENSION = 4
+_DIMENSIONS_SAMPLED = 60
+_EXAMPLES_PER_REASON = 3
+_PICTURES_PER_ITEM = 2
+_THUMBNAIL_SIZE = (300, 200)
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    rows: list[str]
+    columns: list[str]
+    cells: list[list[float]]
+
+
+def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> str:
+    counts, sources, dimensions = manifest.counts, list(manifest.sources), list(manifest.dimensions)
+    by_id = {item.id: item for item in contents.items}
+    duplicates = [item for item in contents.items if item.fate == Fate.DUPLICATE]
+    usable = counts["read"] - counts["rejected"]
+    voted = [assignment for assignment in contents.assignments.values() if assignment.votes]
+    kept_by_dimension = _grouped(contents.kept, contents.dimension_of)
+    return render(
+        "report.html",
+        manifest=manifest,
+        dimension_set=contents.dimensions,
+        definitions={d.name: d.definition for d in contents.dimensions.dimensions},
+        funnel=[
+            ("Read", counts["read"], ""),
+            ("Usable", usable, f"{counts['rejected']:,} rejected"),
+            ("Distinct", len(contents.pool), f"{counts['duplicate']:,} duplicates"),
+            ("Kept", counts["kept"], f"{counts['not_selected']:,} not selected"),
+        ],
+        pool_size=len(contents.pool),
+        makeup=_tally(
+            dimensions, sources, ((contents.dimension_of(i), i.source) for i in contents.kept)
+        ),
+        splits=_tally(
+            dimensions,
+            list(manifest.splits),
+            ((contents.dimension_of(item), contents.split_of(item)) for item in contents.kept),
+        ),
+        repeats=_tally(
+            sources, sources, ((i.source, by_id[str(i.twin)].source) for i in duplicates)
+        ),
+        shared_groups=_shared_groups(sources, contents),
+        likeness=_likeness(sources, contents, vectors),
+        agreement=sorted(Counter(a.votes.count(a.dimension) for a in voted).items(), reverse=True),
+        ties=sum(assignment.tie for assignment in voted),
+        samples={
+            name: _varied(kept_by_dimension[name], _SAMPLES_PER_DIMENSION)
+            for name in dimensions[:_DIMENSIONS_SAMPLED]
+            if name in kept_by_dimension
+        },
+        twins=[(item, by_id[str(item.twin)]) for item in _examples(duplicates)],
+        rejected=_examples(item for item in contents.items if item.fate == Fate.REJECTED),
+        thumbnails=lambda item: [_thumbnail(m) for m in item.pictures[:_PICTURES_PER_ITEM]],
+        letters=LETTERS,
+    )
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
+    groups: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def _varied(items: list[Item], count: int) -> list[Item]:
+    """Items of as many sources as possible, the largest source first."""
+    sources = sorted(_grouped(items, lambda item: item.source).values(), key=len, reverse=True)
+    return list(islice(filter(None, chain.from_iterable(zip_longest(*sources))), count))
+
+
+def _examples(items: Iterable[Item]) -> list[Item]:
+    by_reason = _grouped(items, lambda item: reason_code(str(item.reason)))
+    return [item for group in by_reason.values() for item in _varied(group, _EXAMPLES_PER_REASON)]
+
+
+def _tally(rows: list[str], columns: list[str], pairs: Iterable[tuple[str, str]]) -> Heatmap:
+    counts = Counter(pairs)
+    return Heatmap(rows, columns, [[counts[row, column] for column in columns] for row in rows])
+
+
+def _shared_groups(sources: list[str], contents: Contents) -> Heatmap:
+    members: dict[str, set[str]] = defaultdict(set)
+    for item in contents.items:
+        if item.id in contents.groups:
+            members[contents.groups[item.id]].add(item.source)
+    pairs = ((a, b) for names in members.values() for a in names for b in names if a != b)
+    return _tally(sources, sources, pairs)
+
+
+def _likeness(sources: list[str], contents: Contents, vectors: Vectors) -> Heatmap:
+    owners = np.array([item.source for item in contents.pool])
+    means = unit(np.stack([vectors[owners == source].sum(axis=0) for source in sources]))
+    cells: Any = (means @ means.T).astype(float).round(2).tolist()
+    return Heatmap(sources, sources, cells)
+
+
+def _thumbnail(medium: Medium) -> str:
+    image, buffer = open_picture(medium), io.BytesIO()
+    image.thumbnail(_THUMBNAIL_SIZE)
+    image.save(buffer, "JPEG", quality=80)
+    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()

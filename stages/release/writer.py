@@ -1,0 +1,89 @@
+"""The one release writer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...schemas.hashing import folder_digests
+from ...schemas.recipe import Recipe
+from ...schemas.release import MANIFEST, REPORT, Manifest
+from ..vectors import Vectors
+from .card import render_card
+from .contents import Contents, fate_counts, reason_counts
+from .placement import replacing
+from .report import render_report
+from .tables import item_features, write_split, write_vectors
+
+
+@dataclass(frozen=True)
+class Provenance:
+    recipe: Recipe
+    inputs: dict[str, dict[str, str]]
+    models: dict[str, dict[str, str]]
+    precision: str
+    validation: dict[str, Any]
+    warnings: list[str]
+
+
+def write_release(
+    out: Path,
+    contents: Contents,
+    provenance: Provenance,
+    vectors: Vectors,
+    extras: Sequence[pa.Table] = (),
+) -> Manifest:
+    """`vectors` has a row for each item of `contents.pool`."""
+    recipe, features = provenance.recipe, item_features(extras)
+    with replacing(out) as folder:
+        # `datasets` cannot open a split that has no rows.
+        filled = [split for split in recipe.splits if split in contents.splits.values()]
+        sizes = {split: write_split(folder, split, contents, features, extras) for split in filled}
+        pq.write_table(contents.ledger(), folder / "ledger.parquet")
+        write_vectors(folder / "vectors.parquet", [item.id for item in contents.pool], vectors)
+        manifest = _manifest(
+            contents, provenance, {name: rows for name, (rows, _) in sizes.items()}
+        )
+        pages = {
+            "dimensions.json": contents.dimensions.model_dump_json(indent=2) + "\n",
+            "README.md": render_card(manifest, contents, features, sizes),
+            REPORT: render_report(manifest, contents, vectors),
+        }
+        for name, text in pages.items():
+            (folder / name).write_bytes(text.encode())
+        manifest.checksums = folder_digests(folder)
+        (folder / MANIFEST).write_bytes(manifest.model_dump_json(indent=2).encode() + b"\n")
+    return manifest
+
+
+def _manifest(contents: Contents, provenance: Provenance, splits: dict[str, int]) -> Manifest:
+    recipe = provenance.recipe
+    unfilled = [
+        f"split '{split}' was left out: there are too few groups to give it one"
+        for split in recipe.splits
+        if split not in splits
+    ]
+    return Manifest(
+        generator=f"benchloom {version('benchloom')}",
+        name=recipe.name,
+        recipe=recipe.model_dump(mode="json"),
+        inputs=provenance.inputs,
+        models=provenance.models,
+        device="cpu",
+        precision=provenance.precision,
+        counts=fate_counts(contents.items),
+        sources={
+            source.name: fate_counts(item for item in contents.items if item.source == source.name)
+            for source in recipe.sources
+        },
+        dimensions=contents.dimension_counts(),
+        splits=splits,
+        reasons=reason_counts(contents.items),
+        validation=provenance.validation,
+        warnings=provenance.warnings + unfilled,
+        checksums={},
+    )

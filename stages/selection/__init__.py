@@ -1,0 +1,1 @@
+"""Choose the items of a release and split them."""
