@@ -1,0 +1,95 @@
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..pipelines.shipped import locate_recipe, make_inputs
+from ..schemas.errors import InputError, stopped_by
+from ..schemas.recipe import Recipe
+from ..schemas.recipe_file import load_recipe
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildResult:
+    """A dry run has no release, dimensions or splits, and has an example for each source."""
+
+    name: str
+    release: Path | None = None
+    report: Path | None = None
+    counts: dict[str, int]
+    sources: dict[str, dict[str, int]]
+    reasons: dict[str, int]
+    dimensions: dict[str, dict[str, int]] = field(default_factory=dict)
+    splits: dict[str, int] = field(default_factory=dict)
+    # For each stage, the work that was `computed` and the work that was `cached`.
+    stages: dict[str, dict[str, int]]
+    warnings: list[str]
+    examples: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+def build(
+    recipe: str | Path,
+    out: str | Path | None = None,
+    *,
+    overrides: Sequence[str] = (),
+    dry_run: bool = False,
+    runner: str = "local",
+    workers: int = 1,
+    beam_options: Sequence[str] = (),
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> BuildResult:
+    """Build a release from a recipe file or a shipped recipe's name.
+
+    `out` defaults to `outputs/NAME` beside the recipe. `overrides` are `key=value` texts, as for
+    `--set`. `on_progress` is called from another thread with a stage, its work done and its total.
+    """
+    if workers < 1:
+        raise InputError("--workers must be at least 1.")
+    try:
+        file, base = locate_recipe(recipe)
+        settings = load_recipe(file, overrides)
+        folder = (
+            base / "outputs" / settings.name if out is None else Path(out).expanduser()
+        ).resolve()
+        cache = (base / Path(settings.cache).expanduser()).resolve()
+        _require_apart(folder, cache, settings, base)
+
+        from ..schemas.release import REPORT
+        from ..stages.release.placement import prepare, require_replaceable
+
+        (require_replaceable if dry_run else prepare)(folder)
+        make_inputs(file, base)
+
+        from ..pipelines.cache import StageCache
+        from ..pipelines.runner import beam_pipeline, run_build
+
+        pipeline = beam_pipeline(runner, workers, beam_options)
+        run = run_build(
+            settings, base, folder, StageCache(cache), pipeline, workers, dry_run, on_progress
+        )
+    except OSError as error:
+        raise stopped_by(error) from None
+    return BuildResult(
+        name=settings.name,
+        release=None if dry_run else folder,
+        report=None if dry_run else folder / REPORT,
+        stages={
+            name: {"computed": run.computed[name], "cached": run.cached[name]}
+            for name in run.planned
+        },
+        **(run.result or {}),
+    )
+
+
+def _require_apart(out: Path, cache: Path, recipe: Recipe, base: Path) -> None:
+    """A release replaces its folder, so nothing that the build reads may lie inside it."""
+    used = {"the cache": cache} | {
+        f"source '{source.name}'": (base / Path(source.path).expanduser()).resolve()
+        for source in recipe.sources
+        if source.path
+    }
+    for what, path in used.items():
+        if path.is_relative_to(out):
+            raise InputError(
+                f"{out} holds {what}, so it was left as it is. Give `--out` another folder."
+            )

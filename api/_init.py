@@ -1,0 +1,38 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..schemas.errors import InputError, stopped_by
+
+
+@dataclass(frozen=True, kw_only=True)
+class InitResult:
+    recipe: Path
+    # For each source, its `items` and the `columns` that were recognised.
+    sources: dict[str, dict[str, Any]]
+    warnings: list[str]
+
+
+def init(paths: Sequence[str | Path] | str | Path, out: str | Path = "recipe.yaml") -> InitResult:
+    """Look at files, globs, folders, releases or Hub ids, and write a commented recipe for them."""
+    from ..stages.sources.starter_recipe import render_recipe
+    from ..stages.sources.survey import survey_sources
+
+    written = [str(paths)] if isinstance(paths, str | Path) else list(map(str, paths))
+    recipe = Path(out).expanduser().absolute()
+    if not written:
+        raise InputError("give at least one file, folder or Hub id.")
+    if recipe.exists():
+        raise InputError(f"{out} already exists, so it was left as it is. Give `--out` a new name.")
+    try:
+        surveys = survey_sources(written, recipe.parent.resolve())
+        recipe.parent.mkdir(parents=True, exist_ok=True)
+        recipe.write_text(render_recipe(surveys), "utf-8")
+    except OSError as error:
+        raise stopped_by(error) from None
+    return InitResult(
+        recipe=recipe,
+        sources={s.name: {"items": s.usable, "columns": s.columns} for s in surveys},
+        warnings=[f"{survey.name}: {note}" for survey in surveys for note in survey.notes],
+    )

@@ -1,0 +1,92 @@
+"""The `benchloom` command."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from . import display
+
+app = typer.Typer(
+    help="Build small, balanced and traceable benchmarks for embodied and multimodal models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+@contextmanager
+def _explaining_errors(as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    except (api.BenchloomError, KeyboardInterrupt) as error:
+        message = str(error) or "stopped. Run the same command again to resume."
+        display.error(message, as_json)
+        raise typer.Exit(getattr(error, "exit_code", 1)) from None
+
+
+@app.command()
+def init(
+    paths: Annotated[list[str], typer.Argument(help="Files, globs, folders, releases or Hub ids.")],
+    out: Annotated[Path, typer.Option(help="The recipe to write.")] = Path("recipe.yaml"),
+    as_json: AsJson = False,
+) -> None:
+    """Look at sources and write a commented recipe for them."""
+    with _explaining_errors(as_json):
+        result = api.init(paths, out)
+    display.result(result, as_json)
+
+
+@app.command()
+def build(
+    recipe: Annotated[str, typer.Argument(help="A recipe file, or a shipped recipe such as demo.")],
+    beam_options: Annotated[
+        list[str] | None, typer.Argument(help="After --, options for Beam.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The release's folder.", show_default="outputs/NAME")
+    ] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a recipe key.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only read and check the sources.")
+    ] = False,
+    runner: Annotated[str, typer.Option(help="local, dask, or a Beam runner's name.")] = "local",
+    workers: Annotated[int, typer.Option(help="Worker processes on this machine.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Build a release from a recipe."""
+    if runner in ("local", "dask"):
+        # Beam turns on every library's log. Other runners report their job there, so theirs stays.
+        logging.disable(logging.ERROR)
+    with _explaining_errors(as_json), display.progress() as on_progress:
+        result = api.build(
+            recipe,
+            out,
+            overrides=overrides or (),
+            dry_run=dry_run,
+            runner=runner,
+            workers=workers,
+            beam_options=beam_options or (),
+            on_progress=on_progress,
+        )
+    display.result(result, as_json)
+
+
+def main() -> None:
+    # These libraries draw bars of their own over ours. Worker processes inherit the settings.
+    os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    app()

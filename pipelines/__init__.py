@@ -1,0 +1,1 @@
+"""Beam graphs, their cache and their runner."""

@@ -1,0 +1,102 @@
+"""Stage outputs, kept under the hash of their inputs and settings."""
+
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..schemas.hashing import digest, file_digest, folder_digests
+
+_RECORD = "entry.json"
+_FORMAT = 1
+_ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finished output. Later stages key on its content, not on how it was made."""
+
+    folder: Path
+    digest: str
+
+    def load(self, name: str) -> Any:
+        return json.loads((self.folder / f"{name}.json").read_bytes())
+
+
+def save(folder: Path, name: str, value: object) -> None:
+    (folder / f"{name}.json").write_text(json.dumps(value), "ascii")
+
+
+@cache
+def code_digest() -> str:
+    """Part of the key of every cheap stage, so that no upgrade or edit is served a stale result."""
+    root = Path(__file__).parent.parent
+    files = (
+        path
+        for layer in ("pipelines", "stages", "schemas")
+        for path in (root / layer).rglob("*.py")
+    )
+    return digest([file_digest(path) for path in sorted(files)])
+
+
+@dataclass(frozen=True)
+class StageCache:
+    root: Path
+
+    def scratch(self) -> Path:
+        """A new folder for work in progress."""
+        parent = self.root / "scratch"
+        parent.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=parent))
+
+    def sweep(self) -> None:
+        """Remove the work in progress of builds that were killed long ago."""
+        for folder in self.root.glob("scratch/*"):
+            if folder.exists() and time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def run(
+        self,
+        stage: str,
+        key: object,
+        compute: Callable[[Path], None],
+        still_valid: Callable[[Entry], bool] = lambda entry: True,
+    ) -> tuple[Entry, bool]:
+        """The entry for `key`, and whether it was there. `compute` fills the folder it is given."""
+        folder = self.root / "stages" / stage / digest(_FORMAT, key)[:40]
+        if (entry := _verified(folder)) and still_valid(entry):
+            return entry, True
+        work = self.scratch()
+        try:
+            compute(work)
+            files = folder_digests(work)
+            (work / _RECORD).write_text(json.dumps({"format": _FORMAT, "files": files}), "ascii")
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            if not _verified(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+            try:
+                work.rename(folder)
+            except OSError:
+                # Another worker finished the same entry first.
+                if finished := _verified(folder):
+                    return finished, False
+                raise
+            return Entry(folder, digest(files)), False
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+
+
+def _verified(folder: Path) -> Entry | None:
+    """The entry, unless it is absent or any of its files has been damaged."""
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+        files = folder_digests(folder)
+    except (OSError, ValueError):
+        return None
+    del files[_RECORD]
+    return Entry(folder, digest(files)) if record == {"format": _FORMAT, "files": files} else None

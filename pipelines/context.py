@@ -1,0 +1,33 @@
+"""What every step of a build is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..schemas.recipe import Recipe
+from .cache import Entry, StageCache, code_digest
+from .journal import Journal
+
+
+@dataclass(frozen=True)
+class Context:
+    recipe: Recipe
+    # The folder that the recipe's paths are relative to.
+    base: Path
+    out: Path
+    cache: StageCache
+    journal: Journal
+    workers: int
+
+    def plan(self, stage: str, amount: int) -> None:
+        self.journal.write("planned", stage=stage, amount=amount)
+
+    def done(self, stage: str, amount: int, cached: bool = False) -> None:
+        self.journal.write("cached" if cached else "computed", stage=stage, amount=amount)
+
+    def stage(self, name: str, key: object, compute: Callable[[Path], None]) -> Entry:
+        """Run, or take from the cache, a stage that is one piece of work."""
+        self.plan(name, 1)
+        entry, cached = self.cache.run(name, [code_digest(), key], compute)
+        self.done(name, 1, cached)
+        return entry

@@ -1,0 +1,210 @@
+"""The steps from embedded items to a release, which every kind of dataset goes through."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, astuple, dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from ..schemas.dimensions import Assignment, DimensionSet
+from ..schemas.item import Fate, Item
+from ..stages.embedding import definition_texts, item_text
+from ..stages.release.contents import Contents
+from ..stages.selection.select import select_items
+from ..stages.selection.splits import split_groups
+from ..stages.vectors import Vectors
+from .cache import Entry, save
+from .context import Context
+from .embed import Embedded
+
+
+@dataclass(frozen=True)
+class Build:
+    """References to what the stages so far have decided."""
+
+    embedded: Embedded
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+    def then(self, stage: str, entry: Entry) -> "Build":
+        return Build(self.embedded, self.entries | {stage: entry})
+
+    def key(self, *stages: str) -> list[str]:
+        return [self.entries[stage].digest for stage in stages]
+
+    def usable(self) -> list[Item]:
+        return [item for item in self.embedded.plan.ingested.items() if item.fate is None]
+
+    def pool(self) -> list[Item]:
+        duplicates = self.entries["deduplicate"].load("duplicates")
+        return [item for item in self.usable() if item.id not in duplicates]
+
+    def dimensions(self) -> DimensionSet:
+        return DimensionSet.model_validate(self.entries["dimensions"].load("dimensions"))
+
+    def assignments(self) -> dict[str, Assignment]:
+        stored = self.entries["vote"].load("assignments")
+        return {item: Assignment.model_validate(value) for item, value in stored.items()}
+
+    def contents(self) -> Contents:
+        items = self.embedded.plan.ingested.items()
+        duplicates = self.entries["deduplicate"].load("duplicates")
+        selection = self.entries["select"].load("selection")
+        for item in items:
+            if item.id in duplicates:
+                item.twin, code, detail = duplicates[item.id]
+                item.drop(Fate.DUPLICATE, code, detail)
+            elif item.id in selection["reasons"]:
+                item.fate, item.reason = Fate.NOT_SELECTED.value, selection["reasons"][item.id]
+            elif item.id in selection["weights"]:
+                item.fate = Fate.KEPT.value
+        groups = self.entries["deduplicate"].load("groups")
+        splits = self.entries["split"].load("splits")
+        return Contents(
+            items, self.dimensions(), self.assignments(), groups, selection["weights"], splits
+        )
+
+
+def deduplicate(context: Context, embedded: Embedded) -> Iterator[Build]:
+    build, settings = Build(embedded), context.recipe.duplicates
+
+    def compute(folder: Path) -> None:
+        from ..stages.duplicates.find import find_duplicates
+
+        items, thumbnails = build.usable(), embedded.plan.ingested.thumbnails()
+        matches, groups = find_duplicates(items, embedded.text_vectors(items), thumbnails, settings)
+        save(folder, "duplicates", {item: astuple(match) for item, match in matches.items()})
+        save(folder, "groups", groups)
+
+    key = [embedded.key("text"), settings.model_dump()]
+    yield build.then("deduplicate", context.stage("deduplicate", key, compute))
+
+
+def _question_vectors(context: Context, build: Build, items: list[Item]) -> Vectors:
+    """Definitions can only be compared with vectors from the model that encoded them."""
+    if context.recipe.dimensions.method == "given":
+        return build.embedded.encoded_texts([item_text(item) for item in items])
+    return build.embedded.text_vectors(items)
+
+
+def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
+    settings, seed = context.recipe.dimensions, context.recipe.seed
+
+    def compute(folder: Path) -> None:
+        from ..stages.dimensions import assign
+
+        items = build.pool()
+        if settings.method == "column":
+            dimensions = assign.column_dimensions(items)[0]
+        else:
+            vectors = _question_vectors(context, build, items)
+            if settings.method == "given":
+                defined = build.embedded.encoded_texts(definition_texts(settings.given or {}))
+                dimensions, briefing = assign.given_dimensions(items, vectors, settings, defined)
+            else:
+                dimensions, briefing = assign.induce_dimensions(items, vectors, settings, seed)
+            for name, array in vars(briefing).items():
+                np.save(folder / f"{name}.npy", array)
+        save(folder, "dimensions", dimensions.model_dump())
+
+    key = [build.embedded.key("text"), build.key("deduplicate"), settings.model_dump_json(), seed]
+    yield build.then("dimensions", context.stage("dimensions", key, compute))
+
+
+def vote(context: Context, build: Build) -> Iterator[Build]:
+    seed = context.recipe.seed
+
+    def compute(folder: Path) -> None:
+        from ..stages.dimensions import assign
+        from ..stages.dimensions.voters import Briefing
+
+        items, dimensions = build.pool(), build.dimensions()
+        if dimensions.method == "column":
+            assignments = assign.column_dimensions(items)[1]
+        else:
+            arrays = build.entries["dimensions"].folder.glob("*.npy")
+            briefing = Briefing(**{path.stem: np.load(path) for path in arrays})
+            vectors = _question_vectors(context, build, items)
+            assignments = assign.vote_on_items(items, vectors, dimensions, briefing, seed)
+        save(
+            folder, "assignments", {item: value.model_dump() for item, value in assignments.items()}
+        )
+
+    key = [build.embedded.key("text"), build.key("deduplicate", "dimensions"), seed]
+    yield build.then("vote", context.stage("vote", key, compute))
+
+
+def select(context: Context, build: Build) -> Iterator[Build]:
+    settings, seed = context.recipe.select, context.recipe.seed
+
+    def compute(folder: Path) -> None:
+        items, assignments = build.pool(), build.assignments()
+        ids = [item.id for item in items]
+        labels = [assignments[item].dimension for item in ids]
+        vectors = build.embedded.item_vectors(items)
+        selection = select_items(ids, labels, vectors, build.dimensions(), settings, seed)
+        save(folder, "selection", asdict(selection))
+
+    inputs = [build.embedded.key("text", "image"), build.key("deduplicate", "dimensions", "vote")]
+    yield build.then(
+        "select", context.stage("select", [inputs, settings.model_dump(), seed], compute)
+    )
+
+
+def split(context: Context, build: Build) -> Iterator[Build]:
+    shares, seed = context.recipe.splits, context.recipe.seed
+
+    def compute(folder: Path) -> None:
+        kept = build.entries["select"].load("selection")["weights"]
+        groups, assignments = build.entries["deduplicate"].load("groups"), build.assignments()
+        labels = [assignments[item].dimension for item in kept]
+        save(folder, "splits", split_groups([groups[item] for item in kept], labels, shares, seed))
+
+    key = [build.key("deduplicate", "vote", "select"), shares, seed]
+    yield build.then("split", context.stage("split", key, compute))
+
+
+def validate(context: Context, build: Build) -> Iterator[Build]:
+    ingested = build.embedded.plan.ingested
+
+    def compute(folder: Path) -> None:
+        from ..stages.validate import validate_tables
+
+        contents = build.contents()
+        names = [dimension.name for dimension in contents.dimensions.dimensions]
+        names += filter(None, [contents.dimensions.other])
+        read = sum(entry.load("summary")["items"] for entry in ingested.reads)
+        save(
+            folder,
+            "verdict",
+            validate_tables(contents.item_table(), contents.ledger(), names, read),
+        )
+
+    key = [ingested.key, build.key(*build.entries)]
+    yield build.then("validate", context.stage("validate", key, compute))
+
+
+def write(context: Context, build: Build) -> Iterator[None]:
+    from ..stages.release.writer import Provenance, write_release
+
+    context.plan("write", 1)
+    recipe, plan, contents = context.recipe, build.embedded.plan, build.contents()
+    warnings = [*plan.ingested.notes(recipe.sources), *plan.notes]
+    if contents.dimensions.stable is False:
+        warnings.append("the dimensions were still changing when `dimensions.rounds` ran out")
+    provenance = Provenance(
+        recipe=recipe,
+        inputs={source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.sources)},
+        models={kind: {"name": m.name, "revision": m.revision} for kind, m in plan.models.items()},
+        precision=next((model.precision for model in plan.models.values()), "float32"),
+        validation=build.entries["validate"].load("verdict"),
+        warnings=warnings + build.entries["select"].load("selection")["notes"],
+    )
+    files = (entry.folder / "extras.parquet" for entry in plan.ingested.reads)
+    extras = [pq.read_table(path) for path in files if path.exists()]
+    vectors = build.embedded.item_vectors(contents.pool)
+    manifest = write_release(context.out, contents, provenance, vectors, extras)
+    context.done("write", 1)
+    shown = {"counts", "sources", "dimensions", "splits", "reasons", "warnings"}
+    context.journal.write("result", **manifest.model_dump(include=shown))
+    yield None

@@ -1,0 +1,135 @@
+"""The read and check steps."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from ..schemas.errors import InputError
+from ..schemas.hashing import digest
+from ..schemas.item import Item
+from ..schemas.recipe import Source
+from ..stages.check import check_items, hash_media, require_usable
+from ..stages.sources.media import BlobStore
+from ..stages.sources.read import input_digests, read_source
+from .cache import Entry, code_digest, save
+from .context import Context
+from .item_files import load_items, save_items
+
+_SHARD_ITEMS = 1000
+
+
+@dataclass(frozen=True)
+class Shard:
+    """A run of one source's items, and the entry that holds them."""
+
+    source: int
+    number: int
+    read: Entry
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """Every item read: sources in the recipe's order, and items in the order of their ids."""
+
+    reads: list[Entry]
+    checks: list[list[Entry]]
+
+    @property
+    def key(self) -> list[str]:
+        return [entry.digest for entries in self.checks for entry in entries]
+
+    def source_items(self, source: int) -> list[Item]:
+        files = (entry.folder / "items.parquet" for entry in self.checks[source])
+        return sorted((item for path in files for item in load_items(path)), key=lambda i: i.id)
+
+    def items(self) -> list[Item]:
+        return [item for source in range(len(self.reads)) for item in self.source_items(source)]
+
+    def thumbnails(self) -> dict[str, bytes]:
+        stored = (entry.load("thumbnails") for entries in self.checks for entry in entries)
+        return {key: base64.b64decode(text) for part in stored for key, text in part.items()}
+
+    def notes(self, sources: Iterable[Source]) -> list[str]:
+        pairs = zip(sources, self.reads, strict=True)
+        return [
+            f"{source.name}: {note}"
+            for source, read in pairs
+            for note in read.load("summary")["notes"]
+        ]
+
+    def inputs(self, source: int) -> dict[str, str]:
+        files: dict[str, str] = self.reads[source].load("summary")["inputs"]
+        media = sorted({key for entry in self.checks[source] for key in entry.load("media")})
+        return files | ({"media": digest(media)} if media else {})
+
+
+def read(context: Context, index: int) -> Iterator[Shard]:
+    source = context.recipe.sources[index]
+    blobs = BlobStore(context.cache.root / "media")
+
+    def compute(folder: Path) -> None:
+        result = read_source(source, context.base, blobs)
+        if not result.items:
+            raise InputError(
+                f"{source.path or source.hub} has no rows. Check the file, or remove the source."
+            )
+        # The items of one picture go to one shard, which then decodes it once.
+        items = sorted(
+            result.items, key=lambda item: (item.media[0].key if item.media else "", item.id)
+        )
+        starts = range(0, len(items), _SHARD_ITEMS)
+        for number, start in enumerate(starts):
+            save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
+        if result.extras is not None:
+            pq.write_table(result.extras, folder / "extras.parquet")
+        roles = {role: field.model_dump(exclude_none=True) for role, field in result.roles.items()}
+        summary = {"inputs": inputs, "notes": result.notes, "roles": roles}
+        save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
+        save(folder, "blobs", sorted(blobs.stored))
+
+    def blobs_remain(entry: Entry) -> bool:
+        return all(map(blobs.holds, entry.load("blobs")))
+
+    try:
+        inputs = input_digests(source, context.base)
+        settings = source.model_dump(exclude={"missing_media"})
+        key = [code_digest(), settings, inputs, str(context.base), str(blobs.folder)]
+        entry, cached = context.cache.run("read", key, compute, blobs_remain)
+    except (InputError, PermissionError) as error:
+        raise InputError(f"source '{source.name}': {error}") from None
+    summary = entry.load("summary")
+    context.done("read", 1, cached)
+    context.plan("check", summary["items"])
+    for number in range(summary["shards"]):
+        yield Shard(index, number, entry)
+
+
+def check(context: Context, shard: Shard) -> Iterator[tuple[Shard, Entry]]:
+    items = load_items(shard.read.folder / f"{shard.number}.parquet")
+    hashes = hash_media(items)
+    keep_missing = context.recipe.sources[shard.source].missing_media == "keep"
+
+    def compute(folder: Path) -> None:
+        thumbnails = check_items(items, hashes, keep_missing)
+        save_items(folder / "items.parquet", items)
+        save(folder, "thumbnails", {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
+        save(folder, "media", sorted(hashes.values()))
+
+    key = [code_digest(), shard.read.digest, shard.number, hashes, keep_missing]
+    entry, cached = context.cache.run("check", key, compute)
+    context.done("check", len(items), cached)
+    yield shard, entry
+
+
+def collect(context: Context, shards: list[tuple[Shard, Entry]]) -> Iterator[Ingested]:
+    reads = {shard.source: shard.read for shard, _ in shards}
+    checks: list[list[Entry]] = [[] for _ in reads]
+    for shard, entry in sorted(shards, key=lambda pair: pair[0].number):
+        checks[shard.source].append(entry)
+    ingested = Ingested([reads[source] for source in sorted(reads)], checks)
+    for index, source in enumerate(context.recipe.sources):
+        require_usable(source.name, ingested.source_items(index))
+    yield ingested

@@ -1,0 +1,89 @@
+"""Run a graph on a Beam runner, and turn what happened into a result or an error."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners import create_runner
+
+from ..schemas.errors import BenchloomError, InputError
+from ..schemas.recipe import Recipe
+from .cache import StageCache
+from .context import Context
+from .curate import curate
+from .journal import Journal, Observed, OnProgress, following
+
+
+def beam_pipeline(runner: str, workers: int, options: Sequence[str]) -> Any:
+    flags = []
+    if runner == "local":
+        # DirectRunner would download Prism.
+        from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+
+        engine = FnApiRunner()
+        if workers > 1:
+            flags = [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]
+    elif runner == "dask":
+        if find_spec("distributed") is None:
+            raise InputError(
+                "Dask is not installed. In Benchloom's folder, run: pip install '.[dask]'"
+            )
+        from apache_beam.runners.dask.dask_runner import DaskRunner
+
+        engine = DaskRunner()
+        flags = ["--dask_partition_size=1"]
+    else:
+        try:
+            engine = create_runner(runner)
+        except (ValueError, ImportError) as error:
+            raise InputError(
+                f"--runner {runner}: use local, dask or a Beam runner. {error}"
+            ) from None
+    # Beam's own options would otherwise read this process's command line.
+    return beam.Pipeline(
+        engine, options=PipelineOptions([*flags, *options, "--no_pipeline_type_check"])
+    )
+
+
+def run_build(
+    recipe: Recipe,
+    base: Path,
+    out: Path,
+    cache: StageCache,
+    pipeline: Any,
+    workers: int,
+    dry_run: bool,
+    on_progress: OnProgress | None,
+) -> Observed:
+    cache.sweep()
+    scratch = cache.scratch()
+    context = Context(recipe, base, out, cache, Journal(scratch / "journal.jsonl"), workers)
+    # Beam logs a traceback for every failure, those that are explained to the user too.
+    logger = logging.getLogger("apache_beam")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with following(context.journal, on_progress) as observed:
+            curate(pipeline, context, dry_run)
+            pipeline.run().wait_until_finish()
+    except Exception:
+        if observed.failure is None:
+            raise
+    finally:
+        logger.setLevel(level)
+        shutil.rmtree(scratch, ignore_errors=True)
+    if observed.failure:
+        kind = (
+            InputError if observed.failure["exit_code"] == InputError.exit_code else BenchloomError
+        )
+        raise kind(observed.failure["message"])
+    if observed.result is None:
+        raise BenchloomError(
+            "the runner stopped before the last stage. Run the build again to resume."
+        )
+    return observed

@@ -1,0 +1,1 @@
+"""The pool that the demo draws for itself."""
