@@ -45,6 +45,8 @@ def build(
     """
     if workers < 1:
         raise InputError("--workers must be at least 1.")
+    if beam_options and not beam_options[0].startswith("--"):
+        raise InputError(f"unexpected argument '{beam_options[0]}'. Beam options go after --.")
     try:
         file, base = locate_recipe(recipe)
         settings = load_recipe(file, overrides)

@@ -22,7 +22,7 @@ sources:
     columns:
       question: "True or false: {caption}"
       category: relation
-    media_root: coco                    # both sources name COCO's pictures, so they share groups
+    media_root: coco                    # spatialmqa names COCO's pictures too
     missing_media: keep
     license: apache-2.0
 

@@ -13,7 +13,7 @@ from ..schemas.item import Item
 from ..schemas.recipe import Source
 from ..stages.check import check_items, hash_media, require_usable
 from ..stages.sources.media import BlobStore
-from ..stages.sources.read import input_digests, read_source
+from ..stages.sources.read import input_digests, keeps_missing_media, read_source
 from .cache import Entry, code_digest, save
 from .context import Context
 from .item_files import load_items, save_items
@@ -110,7 +110,7 @@ def read(context: Context, index: int) -> Iterator[Shard]:
 def check(context: Context, shard: Shard) -> Iterator[tuple[Shard, Entry]]:
     items = load_items(shard.read.folder / f"{shard.number}.parquet")
     hashes = hash_media(items)
-    keep_missing = context.recipe.sources[shard.source].missing_media == "keep"
+    keep_missing = keeps_missing_media(context.recipe.sources[shard.source], context.base)
 
     def compute(folder: Path) -> None:
         thumbnails = check_items(items, hashes, keep_missing)

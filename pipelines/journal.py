@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..schemas.errors import BenchloomError
+
 # Called with a stage's name, its work done and its work known so far.
 OnProgress = Callable[[str, int, int], None]
 
@@ -25,6 +27,14 @@ class Journal:
     def write(self, event: str, **details: object) -> None:
         with self.path.open("ab", buffering=0) as file:
             file.write(json.dumps({"event": event, **details}).encode() + b"\n")
+
+    def fail(self, error: BenchloomError) -> None:
+        self.write("failure", exit_code=error.exit_code, message=str(error))
+        self.path.with_suffix(".failed").touch()
+
+    @property
+    def failed(self) -> bool:
+        return self.path.with_suffix(".failed").exists()
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Run a graph on a Beam runner, and turn what happened into a result or an error."""
 
-import logging
 import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -63,19 +62,11 @@ def run_build(
     cache.sweep()
     scratch = cache.scratch()
     context = Context(recipe, base, out, cache, Journal(scratch / "journal.jsonl"), workers)
-    # Beam logs a traceback for every failure, those that are explained to the user too.
-    logger = logging.getLogger("apache_beam")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
     try:
         with following(context.journal, on_progress) as observed:
             curate(pipeline, context, dry_run)
             pipeline.run().wait_until_finish()
-    except Exception:
-        if observed.failure is None:
-            raise
     finally:
-        logger.setLevel(level)
         shutil.rmtree(scratch, ignore_errors=True)
     if observed.failure:
         kind = (

@@ -1,7 +1,6 @@
 """Beam wiring from Create, ParDo and GroupByKey alone, which is all that the Dask runner knows."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import apache_beam as beam
@@ -43,11 +42,16 @@ def _values(group: Any) -> Any:
     return list(group[1])
 
 
-def _reporting_failure(element: Any, step: Step, context: Context) -> Iterator[Any]:
+def _reporting_failure(element: Any, step: Step, context: Context) -> Iterable[Any]:
+    """A failure that can be explained ends the graph quietly; raised, it would print tracebacks."""
+    if context.journal.failed:
+        return []
     try:
-        yield from list(step(context, element))
+        return list(step(context, element))
     except (BenchloomError, OSError) as error:
         failure = error if isinstance(error, BenchloomError) else stopped_by(error)
-        with suppress(OSError):
-            context.journal.write("failure", exit_code=failure.exit_code, message=str(failure))
-        raise failure from None
+        try:
+            context.journal.fail(failure)
+        except OSError:
+            raise failure from None
+        return []

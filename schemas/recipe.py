@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -25,6 +26,7 @@ DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
 
 
 def _plain_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)
     if not re.fullmatch(r"\w[\w .+-]{0,99}", name):
         raise ValueError("a name has up to 100 letters, digits, spaces and . _ + -")
     return name
@@ -38,9 +40,15 @@ def _require_distinct(names: list[str], what: str) -> None:
         seen.add(name.casefold())
 
 
+def _without_point(value: Any) -> Any:
+    if isinstance(value, str) and "." in value:
+        raise ValueError(f"write {value} as a whole number, with no point")
+    return value
+
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Name = Annotated[Text, AfterValidator(_plain_name)]
-Count = Annotated[int, Field(gt=0)]
+Count = Annotated[int, Field(gt=0), BeforeValidator(_without_point)]
 Keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
@@ -132,7 +140,7 @@ class Source(ItemRules):
     explode: Text | None = None
     parts: list[Part] = []
     media_root: Text | None = None
-    missing_media: Annotated[Literal["reject", "keep"], Keyword] = "reject"
+    missing_media: Annotated[Literal["reject", "keep"] | None, Keyword] = None
     license: Text | None = None
 
     def rules_by_part(self) -> dict[str | None, ItemRules]:

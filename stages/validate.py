@@ -1,5 +1,6 @@
 """Run the Great Expectations suites on the tables of a release before it is written."""
 
+import logging
 import os
 from typing import Any
 
@@ -58,6 +59,7 @@ def _run(name: str, frame: Any, expectations: list[Any]) -> list[Any]:
     import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
+    logging.getLogger(ProgressBarsConfig.__module__).setLevel(logging.WARNING)
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas(name).add_dataframe_asset(name)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ...schemas.dimensions import OTHER, Dimension, Finding, Round
-from ...schemas.hashing import derived_seed
+from ...schemas.hashing import derived_seed, digest
 from ...schemas.recipe import Dimensions
 from ..vectors import Indices, Vectors, kmeans_centres, nearest_neighbours
 from .corpus import Corpus
@@ -23,6 +23,8 @@ _RELATED = 0.5
 # Against an equal share of the items.
 _OVERSIZED = 2.5
 _UNDERSIZED = 0.1
+# However large the pool, this many items are a rare skill worth keeping, not noise.
+_ENOUGH_ITEMS = 30
 _UNCOVERED_EXAMPLES = 5
 
 
@@ -93,11 +95,12 @@ class EmbeddingRoles:
             if share * len(names) > _OVERSIZED and divisible and name not in self._born_of_merge:
                 findings.append(Finding(action="split", dimensions=[name], evidence=evidence))
                 room -= 1
-            elif share * len(names) < _UNDERSIZED:
+            elif share * len(names) < _UNDERSIZED and trial.counts[name] < _ENOUGH_ITEMS:
                 findings.append(Finding(action="drop", dimensions=[name], evidence=evidence))
         if trial.counts[OTHER]:
-            rows = np.flatnonzero(self._ballots.winners == NOWHERE)[:_UNCOVERED_EXAMPLES]
-            examples = [self._corpus.texts[row][:200] for row in rows]
+            rows = np.flatnonzero(self._ballots.winners == NOWHERE)
+            texts = sorted(filter(None, (self._corpus.texts[row] for row in rows)), key=digest)
+            examples = [text[:200] for text in texts[:_UNCOVERED_EXAMPLES]]
             evidence = f"{trial.counts[OTHER]} items fit no dimension"
             findings.append(
                 Finding(action="uncovered", dimensions=[], evidence=evidence, examples=examples)

@@ -44,9 +44,10 @@ def _shortened(text: str) -> str:
 
 
 def _distinctive_terms(corpus: Corpus, rows: Indices) -> list[str]:
-    """Terms that many of the cluster's items have and few others do; no word is used twice."""
+    """Terms that many of the cluster's questions have and few others do; no word is used twice."""
     present = (corpus.wording > 0).astype(np.float32)
-    weights = corpus.weights.astype(np.float32)
+    # A template asked 400 times counts for more than one question, but does not drown the rest.
+    weights = 1 + np.log(corpus.weights, dtype=np.float32)
     inside, everywhere = weights[rows] @ present[rows], weights @ present
     score = inside / weights[rows].sum() * (inside / np.maximum(everywhere, 1))
     terms: list[str] = []

@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
+from ..sources.values import plain_punctuation
+
 Words = tuple[str, ...]
 
 _BOILERPLATE = re.compile(
@@ -23,7 +25,6 @@ _CONTRACTIONS = (
     (re.compile(r"(?<=\w\w)'(s|re)\b"), ""),
     (re.compile(r"(?<=[a-z]{2})-(?=[a-z]{2})| - (?=[a-z]{3})"), " "),
 )
-_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 # Numbers, words, and the symbols that carry meaning; sentence punctuation carries none.
 _TOKEN = re.compile(r"\d*\.\d+|\d+|[^\W\d_]+|(?<=[\d)])!|(?<=\b\w)'|(?<=\d):|[^\w\s.,;:!?'\"`$]")
 _FILLER = frozenset("a an the is are am do does there please kindly of this that".split())
@@ -52,7 +53,7 @@ _SHARED_IN_REWORDING = 0.5
 def words(text: str) -> Words:
     """The tokens that carry a text's meaning, in order."""
     text = unicodedata.normalize("NFKC", re.sub("([²³¹])", r"^\1", text))
-    text = _BOILERPLATE.sub(" ", text.casefold().translate(_TYPOGRAPHY))
+    text = _BOILERPLATE.sub(" ", plain_punctuation(text.casefold()))
     for pattern, replacement in _CONTRACTIONS:
         text = pattern.sub(replacement, text)
     tokens = _TOKEN.findall(text)

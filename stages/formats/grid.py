@@ -33,10 +33,9 @@ def find_header(top: Sequence[Cells], is_column: Callable[[str], bool]) -> int:
     filled = Counter(count for _, count in scores if count)
     usual = max(filled, key=lambda count: (filled[count], count), default=0)
     first_full = next((n for n, (_, count) in enumerate(scores) if count >= usual), 0)
-    best = max(range(len(top)), key=lambda n: (scores[n][0], -n))
-    if scores[best][0] > 1 or (scores[best][0] == 1 and best <= first_full and scores[best][1] > 1):
-        return best
-    return first_full
+    certain = (n for n, (known, _) in enumerate(scores) if known > 1)
+    likely = (n for n, (known, count) in enumerate(scores[:first_full]) if known and count > 1)
+    return next(certain, next(likely, first_full))
 
 
 def column_names(header: Cells, name: str) -> list[str]:

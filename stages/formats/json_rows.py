@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,14 +23,11 @@ def open_json(path: Path, name: str, options: ReadOptions) -> Table:
 
 def _has_record_lines(path: Path, name: str, encoding: str) -> bool:
     lines = (line.strip() for line in text_lines(path, name, encoding) if line.strip())
-    with closing(lines):
-        head = list(islice(lines, 2))
-        if len(head) < 2 or head[0][0] == "[" or head[0] == "{":
-            return not head
-        # In a document, records end in commas: only the last can be a whole line.
-        whole = sum(line[0] == "{" and line[-1] == "}" for line in head)
-        whole += sum(line[0] == "{" and line[-1] == "}" for line in islice(lines, _LINES_SAMPLED))
-    return whole > 1 or (whole == 1 and path.suffix.lower() != ".json")
+    # The first and last character of a line show whether it holds a whole object.
+    head = [line[0] + line[1:][-1:] for line in islice(lines, _LINES_SAMPLED)]
+    if not head or head[0] in ("[", "{", "[{", "[,"):
+        return not head
+    return head.count("{}") >= (2 if path.suffix.lower() == ".json" else 1)
 
 
 def _line_rows(path: Path, name: str, encoding: str) -> Iterator[Row]:

@@ -19,6 +19,8 @@ class Row:
     place: str
     fields: dict[str, Any]
     problem: str | None = None
+    # The list that this row is an entry of.
+    exploded: str | None = None
 
     @classmethod
     def unreadable(cls, place: str, raw: object, problem: str) -> "Row":

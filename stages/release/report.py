@@ -18,6 +18,8 @@ from .contents import Contents
 from .pages import render
 
 _SAMPLES_PER_DIMENSION = 4
+# Few enough that a source with one stray item in a dimension seldom stands for it.
+_SAMPLED_FROM = 12
 _DIMENSIONS_SAMPLED = 60
 _EXAMPLES_PER_REASON = 3
 _PICTURES_PER_ITEM = 2
@@ -46,7 +48,7 @@ def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> s
         funnel=[
             ("Read", counts["read"], ""),
             ("Usable", usable, f"{counts['rejected']:,} rejected"),
-            ("Distinct", len(contents.pool), f"{counts['duplicate']:,} duplicates"),
+            ("Distinct", len(contents.pool), f"{counts['duplicate']:,} dropped as duplicate"),
             ("Kept", counts["kept"], f"{counts['not_selected']:,} not selected"),
         ],
         pool_size=len(contents.pool),
@@ -66,7 +68,7 @@ def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> s
         agreement=sorted(Counter(a.votes.count(a.dimension) for a in voted).items(), reverse=True),
         ties=sum(assignment.tie for assignment in voted),
         samples={
-            name: _varied(kept_by_dimension[name], _SAMPLES_PER_DIMENSION)
+            name: _varied(kept_by_dimension[name][:_SAMPLED_FROM], _SAMPLES_PER_DIMENSION)
             for name in dimensions[:_DIMENSIONS_SAMPLED]
             if name in kept_by_dimension
         },

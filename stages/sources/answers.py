@@ -6,7 +6,13 @@ from ...schemas.errors import RowError, excerpt
 from ...schemas.item import LETTERS, AnswerType
 from .choice_answers import answer_letter, infer_formats, readings
 from .draft import Draft
-from .free_answers import needs_decimal_setting, prose_type, read_number, typed_answer
+from .free_answers import (
+    is_almost_number,
+    needs_decimal_setting,
+    prose_type,
+    read_number,
+    typed_answer,
+)
 from .values import loose
 
 
@@ -88,6 +94,12 @@ def _settle_free(
         notes.append(
             f"{unclear[0].item.origin}: {excerpt(unclear[0].written_answer)} was kept as text "
             f"({len(unclear)} such answers); if it is a number, set `decimal` to point or comma"
+        )
+    almost = [draft for draft in prose if is_almost_number(str(draft.written_answer))]
+    if almost and 2 * sum(draft.item.answer_type == "number" for draft in drafts) >= len(drafts):
+        notes.append(
+            f"{almost[0].item.origin}: {excerpt(almost[0].written_answer)} was kept as text "
+            f"({len(almost)} such answers) among numbers; if it is one, write it plainly"
         )
     if declared is None and all(text.strip("()") in LETTERS for text in written):
         notes.append(

@@ -81,5 +81,5 @@ def exploded(row: Row, path: str | None, found: set[str]) -> list[Row]:
     for number, entry in enumerate(entries if isinstance(entries, list) else [entries], 1):
         rest = {key: value for key, value in row.fields.items() if key != path.split(".")[0]}
         own = entry if isinstance(entry, dict) else {path: entry}
-        rows.append(Row(f"{row.place}, entry {number}", rest | own))
+        rows.append(Row(f"{row.place}, entry {number}", rest | own, exploded=path))
     return rows

@@ -34,9 +34,11 @@ def field_paths(selector: Selector) -> Iterator[str]:
 class Fields:
     """One row. `found` collects the paths that exist, so that a mistyped one can be named."""
 
-    def __init__(self, values: dict[str, Any], found: set[str]) -> None:
+    def __init__(self, values: dict[str, Any], found: set[str], prefix: str | None = None) -> None:
         self._values = values
         self._found = found
+        # The fields of an exploded entry may also be named through their list.
+        self._prefix = f"{prefix}." if prefix else ""
 
     def select(self, selector: Selector | None, role: str) -> Any:
         if selector is None:
@@ -58,7 +60,7 @@ class Fields:
         value = self._values.get(path, _ABSENT)
         if value is _ABSENT:
             value = self._values
-            for step in path.split("."):
+            for step in path.removeprefix(self._prefix).split("."):
                 value = _step(value, step)
         if value is _ABSENT:
             value = _step(self._values, path)

@@ -19,6 +19,7 @@ _GROUPED = {
     "point": re.compile(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?", re.ASCII),
     "comma": re.compile(r"[-+]?([1-9]\d{0,2}([. ]\d{3})+|\d+)(,\d+)?", re.ASCII),
 }
+_ALMOST_NUMBER = re.compile(r"(?i)[^\d\\]{0,8}\d[\d.]{0,30}[^\d\\]{0,8}|nan|-?inf(inity)?|n/a")
 _SHORT_ANSWER_WORDS = 3
 _OPEN_SHARE = 0.2
 
@@ -40,6 +41,11 @@ def read_number(written: str, decimal: str | None) -> str | None:
 def needs_decimal_setting(written: str) -> bool:
     """Whether this is a number only once the decimal mark is known, like 1,234 or 12,5."""
     return not read_number(written, None) and any(read_number(written, mark) for mark in _GROUPED)
+
+
+def is_almost_number(written: str) -> bool:
+    """Such as (3.25), 3.25-, 12 cm or NaN, which only their author can turn into a number."""
+    return bool(_ALMOST_NUMBER.fullmatch(written))
 
 
 def prose_type(column: Sequence[str]) -> AnswerType:

@@ -1,10 +1,12 @@
 """Give each item an id that does not depend on the order of rows."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from ...schemas.hashing import digest
 from .draft import Draft
+from .values import plain_punctuation
 
 
 def content_key(draft: Draft) -> str:
@@ -12,7 +14,16 @@ def content_key(draft: Draft) -> str:
     item = draft.item
     media = [medium.alias for medium in item.media]
     answer = draft.written_answer if item.fate else item.answer
-    return draft.raw_digest or digest(item.question, item.choices, answer, media)
+    texts = [item.question, answer or "", *(item.choices or ())]
+    return draft.raw_digest or digest(list(map(plain_punctuation, texts)), media)
+
+
+def restore_whole_ids(drafts: Sequence[Draft]) -> None:
+    """pandas saves a column of whole numbers as 1.0, 2.0 as soon as one of them is missing."""
+    items = [draft.item for draft in drafts if draft.item.source_id]
+    if all(re.fullmatch(r"\d+\.0", str(item.source_id)) for item in items):
+        for item in items:
+            item.source_id = str(item.source_id).removesuffix(".0")
 
 
 def assign_ids(drafts: Sequence[Draft], exploded: bool, notes: list[str]) -> None:
@@ -20,7 +31,7 @@ def assign_ids(drafts: Sequence[Draft], exploded: bool, notes: list[str]) -> Non
     for draft in drafts:
         item, content = draft.item, content_key(draft)
         # The entries of an exploded row share its id, and their positions are row numbers.
-        entry = item.question if exploded else None
+        entry = plain_punctuation(item.question) if exploded else None
         own = ("id", item.source_id) if item.source_id else ("content", content)
         by_name[digest(item.source, own, item.part, entry)].append((content, draft))
     reused = []
@@ -43,4 +54,4 @@ def assign_ids(drafts: Sequence[Draft], exploded: bool, notes: list[str]) -> Non
 
 def _copy_order(namesake: tuple[str, Draft]) -> tuple[object, ...]:
     item = namesake[1].item
-    return item.meta, item.answers, item.embedding or b"", item.origin
+    return item.content_hash, item.meta, item.embedding or b"", item.origin

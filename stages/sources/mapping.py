@@ -56,7 +56,7 @@ class Mapper:
         return draft
 
     def _fill(self, draft: Draft, row: Row) -> None:
-        fields = Fields({FILE: self._file_fields, **row.fields}, self.found)
+        fields = Fields({FILE: self._file_fields, **row.fields}, self.found, row.exploded)
         item = draft.item
 
         def value(role: str) -> Any:

@@ -20,7 +20,7 @@ from .columns import column_test, mapped_paths, recognise
 from .draft import Draft
 from .expand import exploded, joined_files, with_joins
 from .fields import expressions
-from .identity import assign_ids, content_key
+from .identity import assign_ids, content_key, restore_whole_ids
 from .mapping import Mapper, consumed_columns
 from .markers import align_markers
 from .media import BlobStore, MediaReader
@@ -63,6 +63,13 @@ def input_digests(source: Source, base: Path) -> dict[str, str]:
         for column, path in joined_files(source, name, base).items():
             digests[f"{name} joined with {column}"] = file_digest(path)
     return digests or {"file names": digest([found.name(path) for path in found.pictures])}
+
+
+def keeps_missing_media(source: Source, base: Path) -> bool:
+    """A release has already accepted its absent media, so there the default is to keep them."""
+    if source.missing_media is None:
+        return source.path is not None and is_release(resolve(base, source.path))
+    return source.missing_media == "keep"
 
 
 def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
@@ -183,6 +190,7 @@ class _Reader:
             drafts += made
             if len(made) > 1:
                 self.siblings.append(made)
+        restore_whole_ids(drafts)
         follow_picture_references(drafts, columns)
         return drafts
 

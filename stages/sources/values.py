@@ -14,6 +14,7 @@ from ...schemas.errors import RowError, excerpt
 from ...schemas.hashing import bytes_digest
 
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\ufeff\u200b\0")
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _STRING_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
 _SHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
@@ -51,9 +52,15 @@ def plain_number(number: Decimal) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def plain_punctuation(text: str) -> str:
+    """Undo the quotes and dashes of a word processor."""
+    return text.translate(_TYPOGRAPHY)
+
+
 def loose(text: str) -> str:
     """Text without the differences of typing: width, case, spacing and a final full stop."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+    narrow = plain_punctuation(unicodedata.normalize("NFKC", text))
+    return " ".join(narrow.casefold().split()).removesuffix(".")
 
 
 def structured(value: Any) -> Any:
