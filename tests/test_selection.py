@@ -1,0 +1,109 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchloom.schemas.dimensions import Dimension, DimensionSet
+from benchloom.schemas.recipe import Select
+from benchloom.stages.selection.quotas import allocate
+from benchloom.stages.selection.select import nearest_to_centres, select_items
+from benchloom.stages.selection.splits import split_groups
+
+SIZES = {"big": 100, "medium": 40, "small": 4, "empty": 0, "Other": 6}
+
+
+@pytest.mark.parametrize(
+    ("settings", "quotas"),
+    [
+        ({"size": 30}, [13, 13, 4, 0, 0]),
+        ({"size": 100}, [56, 40, 4, 0, 0]),
+        ({"size": 146}, [100, 40, 4, 0, 2]),
+        ({"size": 999}, [100, 40, 4, 0, 6]),
+        ({"size": "all"}, [100, 40, 4, 0, 6]),
+        ({"per_dimension": 10}, [10, 10, 4, 0, 0]),
+        ({"size": 75, "allocation": "proportional"}, [50, 20, 2, 0, 3]),
+    ],
+)
+def test_quotas(settings, quotas):
+    assert allocate(SIZES, Select(**settings), "Other") == dict(zip(SIZES, quotas, strict=True))
+
+
+@given(st.lists(st.integers(0, 50), min_size=1, max_size=8), st.integers(1, 300))
+def test_equal_quotas_add_up_and_differ_by_one_unless_a_dimension_ran_out(counts, size):
+    sizes = {str(at): count for at, count in enumerate(counts)}
+    quotas = allocate(sizes, Select(size=size), None)
+    assert sum(quotas.values()) == min(size, sum(counts))
+    for name, quota in quotas.items():
+        assert quota == sizes[name] or max(quotas.values()) - 1 <= quota < sizes[name]
+
+
+def select(seed=0, **settings):
+    labels = [name for name, size in SIZES.items() for _ in range(size)]
+    ids = [f"{name}-{at}" for at, name in enumerate(labels)]
+    vectors = np.random.default_rng(0).normal(size=(len(ids), 6)).astype(np.float32)
+    named = [Dimension(name=name, definition="") for name in SIZES if name != "Other"]
+    dimensions = DimensionSet(method="given", dimensions=named, other="Other")
+    return select_items(ids, labels, vectors, dimensions, Select(**settings), seed)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "random"])
+def test_every_item_gets_a_weight_or_a_reason(method):
+    selection = select(size=30, method=method)
+    assert Counter(selection.weights.values()) == {100 / 13: 13, 40 / 13: 13, 1: 4}
+    codes = Counter(reason.partition(":")[0] for reason in selection.reasons.values())
+    assert codes == {"over_quota": 114, "no_dimension": 6}
+    assert selection == select(size=30, method=method)
+    assert selection.weights != select(1, size=30, method=method).weights
+
+
+def test_shortfalls_are_stated():
+    assert select(size=30).notes == [
+        "shortfall: fewer than the quota of 7 in small (4); the others made up the difference",
+        "no item belongs to empty",
+    ]
+    assert "999 items were asked for, but the pool has only 150" in select(size=999).notes[0]
+    assert "too small to keep any item of small" in select(size=2).notes[-1]
+
+
+def test_the_item_nearest_each_centre_is_chosen():
+    offsets = np.array([[1, 0], [-1, 0], [0, 0], [0, 1], [0, -1]])
+    vectors = np.vstack([offsets, offsets + 1000]).astype(np.float32)
+    assert sorted(nearest_to_centres(vectors, 2, 0)) == [2, 7]
+
+
+@given(st.lists(st.integers(0, 12), min_size=2, max_size=40), st.data())
+def test_identical_vectors_still_fill_the_quota_and_repeat_only_when_they_must(values, data):
+    count = data.draw(st.integers(1, len(values) - 1))
+    chosen = nearest_to_centres(np.array([[v, 1] for v in values], np.float32), count, 0)
+    assert len(set(chosen)) == count
+    assert len({values[at] for at in chosen}) == min(count, len(set(values)))
+
+
+def split_counts(groups, labels, shares):
+    splits = split_groups(groups, labels, shares, 0)
+    return Counter((splits[group], label) for group, label in zip(groups, labels, strict=True))
+
+
+@given(st.lists(st.integers(1, 60), min_size=1, max_size=6))
+def test_single_items_split_evenly_in_every_dimension(sizes):
+    labels = [str(at) for at, size in enumerate(sizes) for _ in range(size)]
+    shares = {"train": 0.7, "dev": 0.1, "test": 0.2}
+    counts = split_counts([str(at) for at in range(len(labels))], labels, shares)
+    for split, share in shares.items():
+        assert all(abs(counts[split, str(at)] - share * size) <= 1 for at, size in enumerate(sizes))
+
+
+def test_many_tiny_dimensions_do_not_starve_the_small_split():
+    labels = [str(at // 2) for at in range(20)]
+    counts = split_counts([str(at) for at in range(20)], labels, {"train": 0.8, "test": 0.2})
+    assert sum(count for (split, _), count in counts.items() if split == "test") in (3, 4)
+
+
+def test_groups_that_mix_dimensions_still_balance():
+    random = np.random.default_rng(0)
+    groups = [str(group) for group in random.integers(60, size=400)]
+    labels = [str(label) for label in random.integers(5, size=400)]
+    counts = split_counts(groups, labels, {"dev": 0.25, "test": 0.75})
+    assert all(abs(counts["dev", name] - size / 4) <= 1.5 for name, size in Counter(labels).items())
