@@ -1,0 +1,21 @@
+"""Measure the figures in docs/measurements.md. Usage: run.py [pool] [dimensions] [pictures]"""
+
+import sys
+from pathlib import Path
+
+import dimensions
+import pictures
+import pool
+
+ROOT = Path(__file__).resolve().parent.parent
+BENCHMARKS = {"pool": pool.measure, "dimensions": dimensions.measure, "pictures": pictures.measure}
+
+if __name__ == "__main__":
+    shared = ROOT.parent / "shared"
+    if not shared.is_dir():
+        sys.exit(f"{shared} is absent. docs/measurements.md lists the data that belongs there.")
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"No benchmark is named {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
+    for name in sys.argv[1:] or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        BENCHMARKS[name](shared, ROOT / "outputs/bench")
