@@ -17,8 +17,8 @@ def test_the_recipe_builds_from_another_folder_with_pictures_found(project):
     project.write("set/data/test.csv", "Question ID,Query,Gold,shot #1\n7,What?,a blur,1.png\n")
     result = api.init("set/data/test.csv", "recipes/r.yaml")
     columns = {"id": "Question ID", "question": "Query", "answer": "Gold", "images": "shot #1"}
-    assert result.sources == {"data": {"items": 1, "columns": columns}}
-    assert api.build(result.recipe, dry_run=True).examples["data"]["media"] == ["1.png"]
+    assert result.sources == {"set": {"items": 1, "columns": columns}}
+    assert api.build(result.recipe, dry_run=True).examples["set"]["media"] == ["1.png"]
 
 
 def test_files_in_folders_get_a_category_and_absent_pictures_are_kept(project):
@@ -59,3 +59,12 @@ def test_an_existing_recipe_and_a_missing_file_are_errors(project):
     with pytest.raises(api.InputError, match="already exists"):
         api.init(project.write("a.csv", "question,answer\n?,a\n"))
     assert (project.folder / "recipe.yaml").read_text() == "mine"
+
+
+def test_a_folders_other_tables_stay_out_and_its_unnamed_pictures_are_mentioned(project):
+    project.write("set/items.csv", "id,question,answer\n1,What?,a blur\n")
+    project.write("set/results.csv", "id,model,score\n1,m,1\n")
+    project.write("set/images/1.png", picture(1))
+    result = api.init("set")
+    assert "no column names pictures such as images/1.png" in result.warnings[-1]
+    assert api.build(result.recipe, dry_run=True).counts == {"read": 1, "rejected": 0}

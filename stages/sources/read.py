@@ -1,6 +1,6 @@
 """Read one source into items. Rows that cannot be used come back rejected, with a reason."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from .answers import settle_answers
 from .columns import column_test, mapped_paths, recognise
 from .draft import Draft
 from .expand import exploded, joined_files, with_joins
-from .fields import expressions
+from .fields import FILE, expressions, field_paths
 from .identity import assign_ids, content_key, restore_whole_ids
 from .mapping import Mapper, consumed_columns
 from .markers import align_markers
@@ -210,20 +210,28 @@ class _Reader:
             roles["question"] = Selector(value=IMAGE_FOLDER_QUESTION)
         if "question" not in roles and columns:
             raise NoQuestionError(table.name, columns)
+        # An exploded entry's fields may be named through their list, which is no column.
+        listed = [*columns, *filter(None, [self.source.explode])]
+        if files and files.is_folder and columns and not _can_supply(listed, roles["question"]):
+            raise NoQuestionError(table.name, columns)
         return roles
 
     def _refuse_unknown_fields(self, drafts: list[Draft]) -> None:
-        known = {column_key(column) for column in self._columns}
         # A row stops at its first fault, so a nested field counts as absent only in whole rows.
         any_whole = any(draft.item.fate is None for draft in drafts)
         for path in sorted(mapped_paths(self.source) - self._found) if self._columns else ():
-            top = path.split(".")[0]
-            if any_whole or not (top == "_file" or {column_key(top), column_key(path)} & known):
+            if any_whole or not _can_supply(self._columns, Selector(field=path)):
                 raise InputError(
                     f"no row has the field '{path}'. {suggestion(path, self._columns)}"
                 )
 
 
+def _can_supply(columns: Iterable[str], selector: Selector) -> bool:
+    known = {column_key(column) for column in (*columns, FILE)}
+    paths = field_paths(selector)
+    return all({column_key(path), column_key(path.split(".")[0])} & known for path in paths)
+
+
 def _is_image_metadata(table: Table) -> bool:
-    """The `metadata.csv` or `metadata.jsonl` of a Hub image folder."""
-    return table.path.stem == "metadata"
+    """The table that labels an image folder, such as the Hub's `metadata.csv`."""
+    return table.path.stem.lower() in ("metadata", "labels")

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...schemas.errors import InputError, MissingSettingError
 from ...schemas.item import Item
 from ...schemas.recipe import Source
 from ...schemas.release import is_release
-from ..formats.files import DATA_SUFFIXES, find_files
+from ..formats.files import DATA_SUFFIXES, PICTURE_SUFFIXES, find_files
 from .columns import recognise
 from .media import BlobStore
 from .read import picture_column, read_source, source_tables, table_columns
@@ -20,7 +21,7 @@ from .read import picture_column, read_source, source_tables, table_columns
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # These name a split or a role, so the folder above says more about the benchmark.
 _GENERIC_STEM = re.compile(
-    r"(train|test|dev|val|valid|validation|data|items|annotations|metadata|labels)\b.*"
+    r"(train|test|dev|val|valid|validation|data|items|annotations|metadata|labels|images)\b.*"
 )
 _REFERENCES_TRIED = 20
 
@@ -59,6 +60,7 @@ def _locate(written: str, recipe_folder: Path) -> Survey:
     if _HUB_ID.fullmatch(written) and not looks_local:
         return Survey(_name(path.name), {"hub": written})
     root = path.resolve() if is_release(path) else find_files(written, Path.cwd()).root
+    root = root.parent if _GENERIC_STEM.fullmatch(root.name.lower()) else root
     own = path.is_file() and not _GENERIC_STEM.fullmatch(path.stem.lower())
     relative = Path(os.path.relpath(path.absolute(), recipe_folder)).as_posix()
     return Survey(
@@ -90,6 +92,8 @@ def _read(survey: Survey, base: Path, blobs: BlobStore) -> None:
     if rejected := [item for item in result.items if item.fate]:
         survey.notes.append(f"{len(rejected)} rows would be rejected, such as {rejected[0].reason}")
     _find_media(survey, usable, base)
+    if source.path and result.roles and "images" not in result.roles:
+        _mention_pictures(survey, find_files(source.path, base).root)
 
 
 def _columns(survey: Survey, source: Source, base: Path) -> dict[str, Any]:
@@ -113,6 +117,15 @@ def _columns(survey: Survey, source: Source, base: Path) -> dict[str, Any]:
             added["category"] = "_file.stem"
     survey.columns |= added
     return added
+
+
+def _mention_pictures(survey: Survey, root: Path) -> None:
+    files = islice(root.glob("images/**/*"), _REFERENCES_TRIED)
+    if found := next((f for f in files if f.suffix.lower() in PICTURE_SUFFIXES), None):
+        survey.notes.append(
+            f"no column names pictures such as {found.relative_to(root).as_posix()}; if they "
+            'belong to the rows, set `columns.images` to a template like "images/{id}.png"'
+        )
 
 
 def _find_media(survey: Survey, items: list[Item], base: Path) -> None:
