@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from .. import api
+from ..schemas.errors import stopped_by
 from . import display
 
 app = typer.Typer(
@@ -28,9 +29,9 @@ def _explaining_errors(as_json: bool) -> Iterator[None]:
     try:
         yield
     except (api.BenchloomError, KeyboardInterrupt) as error:
-        message = str(error) or "stopped. Run the same command again to resume."
-        display.error(message, as_json)
-        raise typer.Exit(getattr(error, "exit_code", 1)) from None
+        failure = error if isinstance(error, api.BenchloomError) else stopped_by(error)
+        display.error(str(failure), as_json)
+        raise typer.Exit(failure.exit_code) from None
 
 
 @app.command()

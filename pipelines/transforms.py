@@ -48,7 +48,7 @@ def _reporting_failure(element: Any, step: Step, context: Context) -> Iterable[A
         return []
     try:
         return list(step(context, element))
-    except (BenchloomError, OSError) as error:
+    except (BenchloomError, OSError, KeyboardInterrupt) as error:
         failure = error if isinstance(error, BenchloomError) else stopped_by(error)
         try:
             context.journal.fail(failure)

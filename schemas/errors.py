@@ -43,5 +43,7 @@ def excerpt(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
-def stopped_by(error: OSError) -> BenchloomError:
+def stopped_by(error: OSError | KeyboardInterrupt) -> BenchloomError:
+    if isinstance(error, KeyboardInterrupt):
+        return BenchloomError("interrupted. Run the same command again to resume.")
     return BenchloomError(f"{error}. Fix that and run the command again; finished work is kept.")

@@ -7,6 +7,13 @@ from collections import Counter
 import pytest
 from support import COMMAND, Project, embedded_rows, files_of, rows_of, table
 
+# A test run in the background would hand down an ignored SIGINT.
+INTERRUPTIBLE = {
+    "stderr": subprocess.PIPE,
+    "text": True,
+    "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+}
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
@@ -42,6 +49,17 @@ def test_a_killed_build_resumes_on_two_workers_and_gives_the_same_release(demo, 
     stages = json.loads(resumed.stdout)["stages"]
     assert stages["embed text"]["computed"] == 0 < stages["embed image"]["computed"]
     assert files_of(project.folder / "outputs/demo") == files_of(demo[0])
+
+
+def test_ctrl_c_exits_with_one_and_no_traceback(project):
+    command = [COMMAND, "build", "demo"]
+    with subprocess.Popen(command, cwd=project.folder, **INTERRUPTIBLE) as build:
+        next(line for line in build.stderr if line.startswith("embed text"))
+        build.send_signal(signal.SIGINT)
+        rest = build.stderr.read()
+    assert build.returncode == 1
+    assert rest.splitlines()[-1] == "error: interrupted. Run the same command again to resume."
+    assert "Traceback" not in rest
 
 
 def test_the_dask_runner_gives_the_same_release(project):
