@@ -28,6 +28,7 @@ def check_items(
     for item in (item for item in items if item.fate is None):
         for medium in item.media:
             medium.hash = medium.hash or hashes.get(str(medium.location))
+            medium.location = medium.location and os.path.realpath(medium.location)
         for medium in item.media:
             try:
                 _check_medium(medium, keep_missing, thumbnails)

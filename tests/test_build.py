@@ -81,6 +81,15 @@ def test_a_rebuild_repeats_only_what_changed(project, pictured):
     assert changed.reasons["broken_media"] == 2
 
 
+def test_a_link_that_now_leads_to_another_picture_is_followed(project):
+    project.write("a.jsonl", [embedded_rows(1)[0] | {"image": "link.png"}])
+    link = project.folder / "link.png"
+    for seed in (1, 2):
+        link.unlink(missing_ok=True)
+        link.symlink_to(project.write(f"{seed}.png", picture(seed)))
+        assert rows_of(project.build("a.jsonl").release)[0]["images"][0]["bytes"] == picture(seed)
+
+
 def test_a_damaged_cache_entry_is_made_again(project, pictured):
     first = files_of(project.build(pictured).release)
     for path in project.folder.glob("outputs/cache/stages/[cv]*/*/*"):

@@ -171,7 +171,7 @@ def test_numbered_picture_columns_and_markers(project):
         {"question": "What is <image 1>?", "answer": "a"},
     ]
     both, one, none = project.read("a.jsonl", rows)
-    assert (both.question, one.question) == ("<image 1> or <image 2>?", "What? <image 1>")
+    assert (both.question, one.question) == ("<image 1> or <image 2>?", "What? <image 1>[image 2]")
     assert none.reason.startswith("missing_media")
 
 

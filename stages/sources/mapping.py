@@ -129,8 +129,8 @@ def _question(value: Any, hint: Any) -> str:
     lines = [text for part in _listed(value) if (text := as_text(part, "the question"))]
     if not lines:
         raise RowError("no_question", "the question is empty; fill it in")
-    if isinstance(hint, str) and (context := as_text(hint, "the hint")):
-        lines.insert(0, context)
+    hints = (as_text(part, "the hint") for part in _listed(hint) if isinstance(part, str))
+    lines = [*filter(None, hints), *lines]
     return IMAGE_MARKER.sub(lambda match: f"<image {int(match[1])}>", "\n".join(lines))
 
 

@@ -7,22 +7,23 @@ from ...schemas.item import IMAGE_MARKER, Item, Medium
 
 def align_markers(items: Sequence[Item], notes: list[str]) -> None:
     pictured = any(item.media for item in items)
-    trimmed = 0
+    relabelled = 0
     for item in items:
         highest = max(map(int, IMAGE_MARKER.findall(item.question)), default=0)
         count = sum(medium.kind == "image" for medium in item.media)
         if highest > count > 0:
-            item.question = _without_markers_after(item.question, count)
-            trimmed += 1
+            item.question = _with_labels_after(item.question, count)
+            relabelled += 1
         elif highest and pictured and not item.media:
             # The question points at a picture that the row lacks: `missing_media` decides.
             item.media = [Medium("image", None, f"{item.source}/{item.source_id or item.question}")]
-    if trimmed:
+    if relabelled:
         notes.append(
-            f"{trimmed} questions mark more pictures than their rows have; "
-            "the extra <image N> markers were removed"
+            f"{relabelled} questions mark more pictures than their rows have; "
+            "the extra <image N> markers became the plain text [image N]"
         )
 
 
-def _without_markers_after(question: str, count: int) -> str:
-    return IMAGE_MARKER.sub(lambda m: m[0] if int(m[1]) <= count else "", question).strip()
+def _with_labels_after(question: str, count: int) -> str:
+    """Such a marker may name a labelled panel of one combined picture, so its number stays."""
+    return IMAGE_MARKER.sub(lambda m: m[0] if int(m[1]) <= count else f"[image {m[1]}]", question)

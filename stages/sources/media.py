@@ -74,14 +74,15 @@ class MediaReader:
         if re.match(r"(https?|s3|gs|hf)://", written):
             return Medium(kind, written, alias=written)
         relative = written.removeprefix("file://").replace("\\", "/")
-        path = os.path.normpath(self.folder / relative)
+        path = os.path.join(self.folder, relative)
         reference = Path(os.path.relpath(path, self.root)).as_posix()
         if os.path.isabs(relative) and reference.startswith("../"):
             reference = relative
         # The file may be named with the very accents or spaces that cleaning the cell changed.
         if raw != written and os.path.isfile(exact := os.path.join(self.folder, str(raw))):
             path = exact
-        return Medium(kind, reference, f"{self.source}/{reference}", os.path.realpath(path))
+        # Links are not resolved here: this result is cached, and a link may be pointed elsewhere.
+        return Medium(kind, reference, f"{self.source}/{reference}", path)
 
 
 def _decoded(text: str, kind: MediumKind) -> bytes | None:

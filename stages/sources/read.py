@@ -176,7 +176,7 @@ class _Reader:
             )
         folder, root = table.path.parent, files.root if files else self.base
         if source.media_root:
-            folder = root = resolve(self.base, source.media_root)
+            folder = root = self.base / Path(source.media_root).expanduser()
         media = MediaReader(source.name, folder, root, self.blobs)
         consumed = consumed_columns(parts.values())
         mappers = [
