@@ -35,7 +35,8 @@ def test_the_demo_finds_its_planted_faults_and_balances_the_rest(demo):
     assert reasons["near_duplicate"] == 12
     rows = rows_of(release)
     assert len(rows) == 60
-    assert len(set(Counter(row["dimension"] for row in rows).values())) == 1
+    assert list(Counter(row["dimension"] for row in rows).values()) == [15] * 4
+    assert len({row["dimension"] for row in rows if row["choices"] == ["left", "right"]}) == 1
     assert all(row["images"] for row in rows)
 
 

@@ -108,7 +108,7 @@ def ask_colour(scene: Scene, rng: random.Random) -> Question:
 
 def ask_size(scene: Scene, rng: random.Random) -> Question:
     word, pick = rng.choice(
-        [("largest", max), ("smallest", min), ("tallest", max), ("lowest", min)]
+        [("largest", max), ("smallest", min), ("tallest", max), ("shortest", min)]
     )
     thing = pick(scene.things, key=lambda thing: thing.radius)
     wording = rng.choice(

@@ -20,6 +20,9 @@ _FEWEST_TEXTS = 4
 _OVERLAP = 0.35
 # Their plain embeddings must agree too: from a lopsided pool's mean, all rare skills look alike.
 _RELATED = 0.5
+# The halves of a skill that fills the pool lie on opposite sides of its mean. They overlap when
+# their plain embeddings are this much closer than those of the usual pair.
+_ALIKE = 0.18
 # Against an equal share of the items.
 _OVERSIZED = 2.5
 _UNDERSIZED = 0.1
@@ -113,16 +116,19 @@ class EmbeddingRoles:
             (middle := centres(view[placed], self._ballots.winners[placed], len(names))) @ middle.T
             for view in (self._corpus.fused, self._corpus.embeddings)
         )
-        pairs = [
-            (contrast[a, b], names[a], names[b])
-            for a, b in combinations(range(len(names)), 2)
-            if meaning[a, b] >= _RELATED and self._born_of_split.isdisjoint((names[a], names[b]))
-        ]
+        pairs = list(combinations(range(len(names)), 2))
+        usual_distance = np.median([1 - meaning[pair] for pair in pairs] or [0])
         findings: list[Finding] = []
-        busy: set[str] = set()
-        for cosine, *pair in sorted(pairs, reverse=True):
-            if cosine >= _OVERLAP and busy.isdisjoint(pair):
-                evidence = f"their centres have cosine {cosine:.2f}"
+        busy = set(self._born_of_split)
+        for a, b in sorted(pairs, key=lambda pair: -contrast[pair]):
+            if contrast[a, b] >= _OVERLAP and meaning[a, b] >= _RELATED:
+                evidence = f"their centres have cosine {contrast[a, b]:.2f}"
+            elif 1 - meaning[a, b] < _ALIKE * usual_distance:
+                evidence = f"their mean embeddings have cosine {meaning[a, b]:.2f}"
+            else:
+                continue
+            pair = [names[a], names[b]]
+            if busy.isdisjoint(pair):
                 findings.append(Finding(action="merge", dimensions=pair, evidence=evidence))
                 busy.update(pair)
         return findings
