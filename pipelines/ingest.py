@@ -85,8 +85,7 @@ def read(context: Context, index: int) -> Iterator[Shard]:
             save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
         if result.extras is not None:
             pq.write_table(result.extras, folder / "extras.parquet")
-        roles = {role: field.model_dump(exclude_none=True) for role, field in result.roles.items()}
-        summary = {"inputs": inputs, "notes": result.notes, "roles": roles}
+        summary = {"inputs": inputs, "notes": result.notes}
         save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
         save(folder, "blobs", sorted(blobs.stored))
 

@@ -78,7 +78,7 @@ class EmbeddingRoles:
             return vectors @ centres(vectors[rows], labels, len(members)).T
 
         fit = likeness(self._corpus.fused)
-        return Briefing(likeness(self._corpus.meaning), *clear_examples(fit, fit.argmax(axis=1)))
+        return Briefing(likeness(self._corpus.meaning), *clear_examples(fit))
 
     def review(
         self, dimensions: Sequence[Dimension], trial: Trial, memory: Sequence[Round]

@@ -20,4 +20,4 @@ def brief_from_definitions(corpus: Corpus, texts: Sequence[str], vectors: Vector
     shared_words = (corpus.wording @ corpus.word_vectors(texts).T).toarray()
     scores = likeness - _VAGUENESS_DISCOUNT * likeness.mean(axis=0)
     scores = (scores + _SHARED_WORDS_WEIGHT * shared_words).astype(np.float32)
-    return Briefing(scores, *clear_examples(scores, scores.argmax(axis=1)))
+    return Briefing(scores, *clear_examples(scores))

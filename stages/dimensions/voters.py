@@ -37,8 +37,6 @@ class Ballots:
     votes: Indices
     winners: Indices
     ties: Indices
-    # The voters' summed, standardised scores for each dimension.
-    support: Vectors
 
 
 def centres(vectors: Vectors, labels: Indices, count: int) -> Vectors:
@@ -131,7 +129,7 @@ def count_votes(votes: Indices, support: Vectors) -> Ballots:
     leading = tally == tally.max(axis=1, keepdims=True)
     ranked = np.where(leading[:, :-1], support, -np.inf)
     winners = np.where(leading[:, :-1].any(axis=1), ranked.argmax(axis=1), NOWHERE)
-    return Ballots(votes, winners, (leading.sum(axis=1) > 1).astype(np.int64), support)
+    return Ballots(votes, winners, (leading.sum(axis=1) > 1).astype(np.int64))
 
 
 def _resampled(corpus: Corpus, briefing: Briefing, random: np.random.Generator) -> Briefing:
@@ -153,12 +151,12 @@ def _out_of_reach(corpus: Corpus, briefing: Briefing) -> Indices:
     return np.asarray((similarity[:, present] < _REACH * typical).all(axis=1), np.int64)
 
 
-def clear_examples(scores: Vectors, labels: Indices) -> tuple[Indices, Indices]:
+def clear_examples(scores: Vectors) -> tuple[Indices, Indices]:
     """The half of each dimension's texts that fit it best against the runner-up, with labels."""
-    ranked = np.sort(scores, axis=1)
+    labels, ranked = scores.argmax(axis=1), np.sort(scores, axis=1)
     margin = ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else 0)
     halves = []
-    for label in np.unique(labels[labels != NOWHERE]):
+    for label in np.unique(labels):
         rows = np.flatnonzero(labels == label)
         halves.append(rows[np.argsort(-margin[rows], kind="stable")[: (len(rows) + 1) // 2]])
     chosen = np.concatenate(halves)

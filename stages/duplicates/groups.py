@@ -8,13 +8,15 @@ from ...schemas.hashing import digest
 from ...schemas.item import Item
 
 
-def _linked(chains: Iterable[Sequence[str]]) -> DisjointSet:
+def _leaders(chains: Iterable[Sequence[str]], keys: Iterable[str]) -> dict[str, str]:
+    """For each of `keys`, the smallest of them that the chains link it to."""
     sets = DisjointSet()
     for chain in chains:
         for key in chain:
             sets.add(key)
             sets.merge(chain[0], key)
-    return sets
+    smallest: dict[str, str] = {}
+    return {key: smallest.setdefault(sets[key], key) for key in sorted(set(keys))}
 
 
 def media_identities(items: Sequence[Item], copies: Mapping[str, str]) -> dict[str, str]:
@@ -24,17 +26,10 @@ def media_identities(items: Sequence[Item], copies: Mapping[str, str]) -> dict[s
     """
     media = [medium for item in items for medium in item.media]
     chains = [[m.key, m.location] if m.location and not m.present else [m.key] for m in media]
-    sets = _linked([*chains, *copies.items()])
-    names: dict[str, str] = {}
-    for key in sorted({medium.key for medium in media}):
-        names.setdefault(sets[key], key)
-    return {medium.key: names[sets[medium.key]] for medium in media}
+    return _leaders([*chains, *copies.items()], (medium.key for medium in media))
 
 
 def assign_groups(links: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """Item id to group, given the keys of each item. One key in common joins two items."""
-    sets = _linked(links.values())
-    names: dict[str, str] = {}
-    for key in sorted({key for keys in links.values() for key in keys}):
-        names.setdefault(sets[key], key)
-    return {item: digest(names[sets[keys[0]]])[:16] for item, keys in links.items()}
+    leaders = _leaders(links.values(), (key for keys in links.values() for key in keys))
+    return {item: digest(leaders[keys[0]])[:16] for item, keys in links.items()}
