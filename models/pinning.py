@@ -10,11 +10,12 @@ from ..schemas.hashing import digest, file_digest, folder_digests
 OPENCLIP = "openclip:"
 
 EncoderKind = Literal["text", "image"]
+ModelKind = EncoderKind | Literal["language"]
 
 
 @dataclass(frozen=True)
 class PinnedModel:
-    kind: EncoderKind
+    kind: ModelKind
     # As the recipe has it.
     name: str
     # A Hub id, an OpenCLIP architecture and tag, or an absolute folder.
@@ -48,7 +49,7 @@ def folder_revision(folder: Path) -> str:
     return digest(folder_digests(folder))
 
 
-def remote_revision(kind: EncoderKind, name: str) -> tuple[str, str]:
+def remote_revision(kind: ModelKind, name: str) -> tuple[str, str]:
     """The location and revision that a name means today."""
     try:
         if name.startswith(OPENCLIP):
@@ -82,10 +83,11 @@ def _openclip_checkpoint(location: str) -> Path:
     return Path(open_clip.download_pretrained(config))
 
 
-def unavailable(kind: EncoderKind, name: str, error: Exception) -> InputError:
+def unavailable(kind: ModelKind, name: str, error: Exception) -> InputError:
     cause = " ".join(str(error).split())[:300]
     other = "facebook/dinov2-small, or none" if kind == "image" else "a local folder"
+    setting = "the recipe's `local:` name" if kind == "language" else f"`embed.{kind}`"
     return InputError(
         f"the {kind} model '{name}' could not be loaded: {cause}\n"
-        f"Check the name and the network, or set `embed.{kind}` to another model, such as {other}."
+        f"Check the name and the network, or set {setting} to another model, such as {other}."
     )

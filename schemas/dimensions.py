@@ -1,5 +1,6 @@
 """The contents of a release's `dimensions.json`."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from pydantic import BaseModel
@@ -14,12 +15,25 @@ class Dimension(BaseModel):
     name: str
     definition: str
     examples: list[str] = []
+    # The dimensions of the round before whose items it takes over.
+    replaces: list[str] = []
+
+
+Action = Literal["merge", "split", "rename", "redefine", "add", "drop"]
+
+
+class Change(BaseModel):
+    """What became of dimensions between one round and the next."""
+
+    action: Action
+    before: list[str]
+    after: list[str]
 
 
 class Finding(BaseModel):
     """One point of the Reviewer's critique."""
 
-    action: Literal["merge", "split", "drop", "uncovered"]
+    action: Action | Literal["uncovered"]
     dimensions: list[str]
     evidence: str
     examples: list[str] = []
@@ -30,9 +44,33 @@ class Round(BaseModel):
 
     number: int
     dimensions: list[Dimension]
+    changes: list[Change] = []
     counts: dict[str, int]
     ties: int
     findings: list[Finding]
+
+
+class LabelAgreement(BaseModel):
+    """The dimensions against a column of labels that no voter saw."""
+
+    column: str
+    labelled: int
+    nmi: float
+    # The items whose label names a dimension, and the figures over those.
+    compared: int
+    accuracy: float | None
+    kappa: float | None
+
+
+class Agreement(BaseModel):
+    items: int
+    votes: int
+    unanimous: int
+    ties: int
+    # Over the first `fleiss_voters`, whom every item has, so that stopping early does not bias it.
+    fleiss_kappa: float | None
+    fleiss_voters: int
+    labels: LabelAgreement | None = None
 
 
 class DimensionSet(BaseModel):
@@ -45,6 +83,26 @@ class DimensionSet(BaseModel):
     voters: list[str] = []
     rounds: list[Round] = []
     stable: bool | None = None
+    agreement: Agreement | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """With the bucket's."""
+        return [*(dimension.name for dimension in self.dimensions), *filter(None, [self.other])]
+
+
+def own_other(names: Iterable[str]) -> str | None:
+    """The dimension that has the bucket's name, in whatever case."""
+    return next((name for name in names if name.casefold() == OTHER.casefold()), None)
+
+
+def given_set(given: Mapping[str, str] | None, voters: list[str]) -> DimensionSet:
+    return DimensionSet(
+        method="given",
+        dimensions=[Dimension(name=name, definition=text) for name, text in (given or {}).items()],
+        other=None if own_other(given or ()) else OTHER,
+        voters=voters,
+    )
 
 
 class Assignment(BaseModel):

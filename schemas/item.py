@@ -72,6 +72,8 @@ class Item:
     fate: str | None = None
     reason: str | None = None
     twin: str | None = None
+    # What a model said, where that is why the item was rejected.
+    reply: str | None = None
 
     @property
     def content_hash(self) -> str:

@@ -3,14 +3,10 @@
 import codecs
 import math
 import re
-import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
     field_validator,
@@ -20,48 +16,12 @@ from pydantic import (
 
 from .errors import suggestion
 from .item import AnswerType
+from .models import Budget, Failures, ModelSettings, is_model_name
+from .ready_dimensions import READY_DIMENSIONS
+from .section import Count, Keyword, Name, Section, Text, require_distinct
 
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
-
-
-def _plain_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", name)
-    if not re.fullmatch(r"\w[\w .+-]{0,99}", name):
-        raise ValueError("a name has up to 100 letters, digits, spaces and . _ + -")
-    return name
-
-
-def _require_distinct(names: list[str], what: str) -> None:
-    seen: set[str] = set()
-    for name in names:
-        if name.casefold() in seen:
-            raise ValueError(f"two {what}s are named '{name}'; rename one")
-        seen.add(name.casefold())
-
-
-def _without_point(value: Any) -> Any:
-    if isinstance(value, str) and "." in value:
-        raise ValueError(f"write {value} as a whole number, with no point")
-    return value
-
-
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Name = Annotated[Text, AfterValidator(_plain_name)]
-Count = Annotated[int, Field(gt=0), BeforeValidator(_without_point)]
-Keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
-        return {} if data is None else data
 
 
 class Selector(Section):
@@ -142,6 +102,7 @@ class Source(ItemRules):
     media_root: Text | None = None
     missing_media: Annotated[Literal["reject", "keep"] | None, Keyword] = None
     license: Text | None = None
+    description: Text | None = None
 
     def rules_by_part(self) -> dict[str | None, ItemRules]:
         return {part.name: part for part in self.parts} or {None: self}
@@ -161,7 +122,7 @@ class Source(ItemRules):
             raise ValueError("give either `path` or `hub`")
         if self.path and (self.config or self.revision):
             raise ValueError("`config` and `revision` go with `hub`")
-        _require_distinct([part.name for part in self.parts], "part")
+        require_distinct([part.name for part in self.parts], "part")
         return self
 
 
@@ -184,7 +145,18 @@ class Duplicates(Section):
 class Dimensions(Section):
     method: Annotated[Literal["induce", "given", "column"], Keyword] = "induce"
     given: dict[Text, Text] | None = None
-    voters: Annotated[int, Field(ge=1, le=25)] = 5
+    model: Text | None = None
+    proposer: Text | None = None
+    reviewer: Text | None = None
+    assigner: Text | None = None
+    voters: (
+        Annotated[int, Field(ge=1, le=25)]
+        | Annotated[list[Text], Field(min_length=1, max_length=25)]
+    ) = 5
+    early_stop: bool = True
+    max_pictures: Annotated[int, Field(ge=0, le=64)] = 4
+    trial_items: Count = 200
+    labels: Text | None = None
     rounds: Annotated[int, Field(ge=1, le=50)] = 8
     max_dimensions: Annotated[int, Field(ge=1, le=100)] = 16
 
@@ -195,11 +167,52 @@ class Dimensions(Section):
             return {**data, "method": "given"}
         return data
 
+    @field_validator("given", mode="before")
+    @classmethod
+    def _ready_set(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        if (name := given.strip().lower()) not in READY_DIMENSIONS:
+            raise ValueError(
+                f"write name: definition, or name a ready set. {suggestion(name, READY_DIMENSIONS)}"
+            )
+        return READY_DIMENSIONS[name]
+
+    @property
+    def voter_count(self) -> int:
+        return self.voters if isinstance(self.voters, int) else len(self.voters)
+
+    def roles(self) -> dict[str, str]:
+        """The language model of each role that this method has; empty if embeddings do the work."""
+        return {role: model for role, model in self._roles().items() if model}
+
+    def _roles(self) -> dict[str, str | None]:
+        listed = [] if isinstance(self.voters, int) else self.voters
+        assigner = self.assigner or self.model or next(iter(listed), None)
+        voters = (listed[at] if listed else assigner for at in range(self.voter_count))
+        roles = {f"voter {number}": model for number, model in enumerate(voters, 1)}
+        if self.method != "induce":
+            return roles
+        return {
+            "proposer": self.proposer or self.model,
+            "assigner": assigner,
+            "reviewer": self.reviewer or self.model,
+        } | roles
+
+    @model_validator(mode="after")
+    def _every_role_is_worked(self) -> Self:
+        if self.roles() and self.method == "column":
+            raise ValueError("method `column` asks no model; remove the model, or the method")
+        idle = [role for role, model in self._roles().items() if not model]
+        if self.roles() and idle:
+            raise ValueError(f"the {idle[0]} has no model; set `{idle[0]}`, or `model` for all")
+        return self
+
     @model_validator(mode="after")
     def _given_has_definitions(self) -> Self:
         if self.method == "given" and not self.given:
             raise ValueError("method `given` needs `given: {name: definition, ...}`")
-        _require_distinct(list(self.given or ()), "dimension")
+        require_distinct(list(self.given or ()), "dimension")
         return self
 
 
@@ -207,15 +220,21 @@ class Select(Section):
     size: Annotated[Count | Literal["all"] | None, Keyword] = None
     per_dimension: Count | None = None
     method: Annotated[Literal["kmeans", "random"], Keyword] = "kmeans"
-    allocation: Annotated[Literal["balanced", "proportional"], Keyword] = "balanced"
+    allocation: Annotated[Literal["balanced", "proportional", "adaptive"], Keyword] = "balanced"
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:
         if self.size is not None and self.per_dimension is not None:
             raise ValueError("give either `size` or `per_dimension` (set the other to null)")
-        if self.per_dimension is not None and self.allocation == "proportional":
-            raise ValueError("proportional allocation takes `size`, not `per_dimension`")
+        if self.per_dimension is not None and self.allocation != "balanced":
+            raise ValueError(f"{self.allocation} allocation takes `size`, not `per_dimension`")
         return self
+
+
+class PromptFiles(Section):
+    propose: Text | None = None
+    review: Text | None = None
+    vote: Text | None = None
 
 
 class Recipe(Section):
@@ -229,11 +248,31 @@ class Recipe(Section):
     dimensions: Dimensions = Dimensions()
     select: Select = Select()
     splits: dict[str, Annotated[float, Field(gt=0, le=1)]] = {"test": 1.0}
+    models: dict[Text, ModelSettings] = {}
+    prompts: PromptFiles = PromptFiles()
+    budget: Budget = Budget()
+    failures: Failures = Failures()
+
+    @model_validator(mode="after")
+    def _models_are_known(self) -> Self:
+        for name, entry in self.models.items():
+            try:
+                entry.check_fit(name)
+            except ValueError as error:
+                raise ValueError(f"models.{name}: {error}") from None
+        for role, name in self.dimensions.roles().items():
+            if name not in self.models and not is_model_name(name):
+                entries = f" {suggestion(name, self.models)}" if self.models else ""
+                raise ValueError(
+                    f"dimensions: the {role} is '{name}'. Write openai:NAME, gemini:NAME, "
+                    f"local:HUB_ID_OR_FOLDER, or the name of an entry under `models`.{entries}"
+                )
+        return self
 
     @field_validator("sources")
     @classmethod
     def _distinct_sources(cls, sources: list[Source]) -> list[Source]:
-        _require_distinct([source.name for source in sources], "source")
+        require_distinct([source.name for source in sources], "source")
         return sources
 
     @field_validator("splits")
@@ -245,7 +284,7 @@ class Recipe(Section):
                     f"`datasets` cannot open a split named '{name}'; "
                     "use letters, digits and _, and not 'all'"
                 )
-        _require_distinct(list(splits), "split")
+        require_distinct(list(splits), "split")
         total = sum(splits.values())
         if not math.isclose(total, 1, abs_tol=0.011):
             raise ValueError(f"the shares add up to {total:g}; they must add up to 1")

@@ -116,7 +116,7 @@ def _explain(error: ValidationError, path: Path) -> str:
     for detail in error.errors():
         # Pydantic adds the member's type to the location of an error inside a union.
         steps = [str(step) for step in detail["loc"]]
-        place = ".".join(step for step in steps if not re.search(r"constrained-|\[", step))
+        place = ".".join(step for step in steps if not re.search(r"^constrained-|\[", step))
         message = detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
         if detail["type"] == "model_type":
             message = "should be a mapping of keys to values"

@@ -62,6 +62,7 @@ LEDGER_SCHEMA = pa.schema(
         ("reason", pa.string()),
         ("twin", pa.string()),
         ("split", pa.string()),
+        ("reply", pa.string()),
     ]
 )
 VECTOR_SCHEMA = pa.schema([("id", pa.string()), ("embedding", pa.list_(pa.float32()))])

@@ -1,0 +1,1 @@
+"""One client for every language model, with its cache, budget and rates."""

@@ -1,0 +1,295 @@
+"""A build's calls and their cost, in one SQLite file that all its workers and restarts share.
+
+A call is booked at the most that it could cost before it is sent, and corrected when its reply
+comes. A call that is killed or lost therefore stays booked at that most.
+"""
+
+import sqlite3
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from ...schemas.errors import BenchloomError, InputError
+from ...schemas.hashing import digest
+from .costs import Cost
+from .endpoint import Endpoint
+
+FORMAT = 1
+FREE = Cost(0, 0, 0)
+
+_TABLES = (
+    """CREATE TABLE calls (
+        id INTEGER PRIMARY KEY, run TEXT, stage TEXT, model TEXT, service TEXT, key TEXT,
+        state TEXT, input_tokens INTEGER, output_tokens INTEGER, usd REAL,
+        started REAL, expires REAL, batch TEXT)""",
+    "CREATE INDEX recent ON calls (service, started) WHERE batch IS NULL",
+    "CREATE INDEX in_flight ON calls (run, expires) WHERE state = 'open'",
+    "CREATE INDEX batched ON calls (batch) WHERE batch IS NOT NULL",
+    """CREATE TABLE batches (
+        label TEXT PRIMARY KEY, service TEXT, run TEXT, remote TEXT, created REAL)""",
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value)",
+    f"PRAGMA user_version = {FORMAT}",
+)
+# A little over a minute, because requests do not arrive exactly as they were spaced.
+_MINUTE = 61.0
+_POLL_SECONDS = 0.01
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Admission:
+    """The booked call, or how long to wait before trying again."""
+
+    call: int | None = None
+    wait: float = _POLL_SECONDS
+
+
+@dataclass(frozen=True)
+class OpenBatch:
+    label: str
+    # None if the build was killed before the service's answer was noted.
+    remote: str | None
+    created: float
+
+
+def _service(model: Endpoint) -> str:
+    return digest(model.identity)[:16]
+
+
+class Account:
+    def __init__(self, path: Path, run: str, cap: float | None) -> None:
+        self._path, self._run, self._cap = path, run, cap
+        self._lock = threading.Lock()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            self._db = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
+            # Safe against a killed process, which is what the cap must survive.
+            self._db.execute("PRAGMA synchronous = OFF")
+        with self._writing():
+            version = self._one("PRAGMA user_version")
+            if version > FORMAT:
+                raise InputError(f"{path} has spend format {version}. Upgrade Benchloom.")
+            for statement in () if version else _TABLES:
+                self._db.execute(statement)
+            if self._fact("sitting") is None:
+                self._note("sitting", uuid.uuid4().hex)
+            # Lasts until a run ends by itself, so a killed run and its restart are one sitting.
+            self.sitting: str = self._fact("sitting")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def end_sitting(self) -> None:
+        with self._writing():
+            self._note("sitting", None)
+
+    def admit(self, stage: str, model: Endpoint, key: str, most: Cost) -> Admission:
+        service, settings = _service(model), model.settings
+        with self._writing():
+            now = time.time()
+            ready = self._fact(f"paused {service}") or 0
+            if settings.requests_per_minute:
+                last = self._fact(f"last {service}") or 0
+                ready = max(ready, last + _MINUTE / settings.requests_per_minute)
+            if ready > now:
+                return Admission(wait=ready - now)
+            if settings.tokens_per_minute:
+                used = self._one(
+                    "SELECT total(input_tokens + output_tokens) FROM calls "
+                    "WHERE service = ? AND started > ? AND batch IS NULL",
+                    service,
+                    now - _MINUTE,
+                )
+                if (
+                    used
+                    and used + most.input_tokens + most.output_tokens > settings.tokens_per_minute
+                ):
+                    return Admission(wait=10 * _POLL_SECONDS)
+            # Under a cap the first call goes alone, to show whether the service bills as assumed.
+            untried = self._cap is not None and most.usd and not self._fact(f"overrun {service}")
+            in_flight = self._one(
+                "SELECT count(*) FROM calls WHERE state = 'open' AND run = ? AND expires > ? "
+                "AND +service = ? AND +batch IS NULL",
+                self._run,
+                now,
+                service,
+            )
+            if in_flight >= (1 if untried else model.concurrency):
+                return Admission()
+            if not self._affordable(service, [most]):
+                return Admission()
+            if settings.requests_per_minute:
+                self._note(f"last {service}", now)
+            return Admission(self._book(stage, model, key, most, 2 * settings.timeout + 10, None))
+
+    def settle(self, call: int, model: Endpoint, billed: Cost | None, most: Cost) -> None:
+        """With no `billed`, nobody knows what the call cost, and its booking stands."""
+        with self._writing():
+            self._settle(call, billed)
+            name = f"overrun {_service(model)}"
+            if most.usd and billed != FREE:
+                overrun = max(1.0, (billed or most).usd / most.usd)
+                if overrun > (self._fact(name) or 0):
+                    self._note(name, overrun)
+
+    def pause(self, model: Endpoint, seconds: float) -> None:
+        name = f"paused {_service(model)}"
+        with self._writing():
+            self._note(name, max(self._fact(name) or 0, time.time() + seconds))
+
+    def book_batch(
+        self, stage: str, model: Endpoint, calls: Sequence[tuple[str, Cost]]
+    ) -> tuple[OpenBatch, int]:
+        """A batch of as many of the first calls as the cap allows for now, and their number."""
+        batch = OpenBatch(f"benchloom-{uuid.uuid4().hex}", None, time.time())
+        with self._writing():
+            count = self._affordable(_service(model), [most for _, most in calls])
+            for key, most in calls[:count]:
+                self._book(stage, model, key, most, 3 * _DAY, batch.label)
+            if count:
+                self._db.execute(
+                    "INSERT INTO batches VALUES (?, ?, ?, NULL, ?)",
+                    (batch.label, _service(model), self._run, batch.created),
+                )
+        return batch, count
+
+    def note_submitted(self, label: str, remote: str) -> None:
+        with self._writing():
+            self._db.execute("UPDATE batches SET remote = ? WHERE label = ?", (remote, label))
+
+    def open_batches(self, model: Endpoint) -> list[OpenBatch]:
+        """With those of earlier runs, which this one takes over, but none that it is sending."""
+        with self._writing():
+            rows = self._db.execute(
+                "SELECT label, remote, created FROM batches "
+                "WHERE service = ? AND (remote IS NOT NULL OR run != ?)",
+                (_service(model), self._run),
+            )
+            batches = [OpenBatch(*row) for row in rows]
+            self._db.executemany(
+                "UPDATE calls SET run = ?1 WHERE batch = ?2 AND run != ?1",
+                [(self._run, batch.label) for batch in batches],
+            )
+        return batches
+
+    def batch_limits(self, label: str) -> dict[str, int]:
+        """The token limit of each of a batch's calls, by key."""
+        with self._writing():
+            query = "SELECT key, output_tokens FROM calls WHERE batch = ? AND state = 'open'"
+            return dict(self._db.execute(query, (label,)))
+
+    def settle_batch(self, label: str, billed: dict[str, Cost | None]) -> None:
+        with self._writing():
+            query = "SELECT id, key FROM calls WHERE batch = ? AND state = 'open'"
+            for call, key in self._db.execute(query, (label,)).fetchall():
+                self._settle(call, billed.get(key, FREE))
+            self._db.execute("DELETE FROM batches WHERE label = ?", (label,))
+
+    def summary(self) -> dict[str, Any]:
+        """This run's calls, and the dollars of all runs."""
+        names = ("calls", "input_tokens", "output_tokens", "usd")
+        with self._writing():
+            own = self._db.execute(
+                "SELECT count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), "
+                "total(usd) FROM calls WHERE run = ? AND state != 'free'",
+                (self._run,),
+            ).fetchone()
+            return dict(zip(names, own, strict=True)) | {
+                "total_usd": self._one("SELECT total(usd) FROM calls"),
+                "unconfirmed_usd": self._unconfirmed(),
+                "budget_usd": self._cap,
+            }
+
+    def mean_output_tokens(self, stage: str, model: Endpoint) -> float | None:
+        with self._writing():
+            mean: float | None = self._one(
+                "SELECT avg(output_tokens) FROM calls "
+                "WHERE stage = ? AND service = ? AND state = 'billed'",
+                stage,
+                _service(model),
+            )
+            return mean
+
+    def _affordable(self, service: str, costs: Sequence[Cost]) -> int:
+        """How many fit under the cap. Raises if none does and no call in flight can make room."""
+        if self._cap is None:
+            return len(costs)
+        overrun = self._fact(f"overrun {service}") or 1
+        spent = self._fact("total") or 0
+        needed = accumulate(cost.usd * overrun for cost in costs)
+        count = sum(not usd or spent + usd <= self._cap for usd in needed)
+        query = "SELECT count(*) FROM calls WHERE state = 'open' AND run = ? AND expires > ?"
+        if count or self._one(query, self._run, time.time()):
+            return count
+        lost = self._unconfirmed()
+        raise BenchloomError(
+            f"the budget of ${self._cap:g} is reached: ${spent:.4f} is spent"
+            + (f" (${lost:.4f} of it booked for calls whose cost is unknown)" if lost else "")
+            + f", and the next call could cost ${costs[0].usd * overrun:.4f}. "
+            "Raise `budget.usd` and run the build again; every reply so far is kept."
+        )
+
+    def _unconfirmed(self) -> float:
+        return float(self._one("SELECT total(usd) FROM calls WHERE state IN ('open', 'unknown')"))
+
+    def _book(
+        self, stage: str, model: Endpoint, key: str, most: Cost, life: float, batch: str | None
+    ) -> int:
+        now, service = time.time(), _service(model)
+        usd = most.usd * (self._fact(f"overrun {service}") or 1)
+        self._add(usd)
+        who = (self._run, stage, model.full_name, service, key)
+        return (
+            self._db.execute(
+                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, 'open', ?, ?, ?, ?, ?, ?)",
+                (*who, most.input_tokens, most.output_tokens, usd, now, now + life, batch),
+            ).lastrowid
+            or 0
+        )
+
+    def _settle(self, call: int, billed: Cost | None) -> None:
+        if billed is None:
+            self._db.execute("UPDATE calls SET state = 'unknown' WHERE id = ?", (call,))
+            return
+        self._add(billed.usd - self._one("SELECT usd FROM calls WHERE id = ?", call))
+        state = "free" if billed == FREE else "billed"
+        self._db.execute(
+            "UPDATE calls SET state = ?, input_tokens = ?, output_tokens = ?, usd = ? WHERE id = ?",
+            (state, billed.input_tokens, billed.output_tokens, billed.usd, call),
+        )
+
+    def _add(self, usd: float) -> None:
+        if usd:
+            self._note("total", (self._fact("total") or 0) + usd)
+
+    def _one(self, query: str, *values: object) -> Any:
+        row = self._db.execute(query, values).fetchone()
+        return row and row[0]
+
+    def _fact(self, name: str) -> Any:
+        return self._one("SELECT value FROM facts WHERE name = ?", name)
+
+    def _note(self, name: str, value: object) -> None:
+        self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._lock, self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise BenchloomError(
+                f"{self._path}: {error}. If the file is damaged, move it away and run the build "
+                "again; the replies are kept, and the budget then counts from zero."
+            ) from None

@@ -1,0 +1,142 @@
+"""Calls through a provider's batch API. The account remembers each batch until it is collected."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+from ...schemas.errors import BenchloomError
+from .account import OpenBatch
+from .costs import Cost, billed_cost, most_cost
+from .line import Line
+from .messages import Call
+from .service import BatchResult, ServiceError, Trouble
+
+T = TypeVar("T")
+
+_FIRST_POLL_SECONDS = 0.5
+_LONGEST_POLL_SECONDS = 60
+# Allows for a clock that differs from the service's.
+_CLOCK_SLACK_SECONDS = 3600
+
+
+def collect_open(line: Line) -> None:
+    """Wait for every batch that is out, this run's or an earlier one's, and keep its replies."""
+    pause = _FIRST_POLL_SECONDS
+    while batches := line.account.open_batches(line.model):
+        if sum(_collected(line, batch) for batch in batches) < len(batches):
+            line.sleep(pause)
+            pause = min(2 * pause, _LONGEST_POLL_SECONDS)
+
+
+def submit(line: Line, stage: str, calls: Sequence[Call]) -> None:
+    """Send as many calls as the budget allows for now."""
+    for group in _groups(line, calls):
+        line.sleep(0)
+        costs = [(call.key, most_cost(call.request, batched=True)) for call, _ in group]
+        batch, count = line.account.book_batch(stage, line.model, costs)
+        if count:
+            _submit(line, batch, [packed for _, packed in group[:count]])
+        if count < len(group):
+            line.sleep(_FIRST_POLL_SECONDS)
+            return
+
+
+def _groups(line: Line, calls: Sequence[Call]) -> Iterator[list[tuple[Call, object]]]:
+    backend, total = line.hosted, 0
+    group: list[tuple[Call, object]] = []
+    for call in calls:
+        packed, size = backend.packed(call)
+        if group and (total + size > backend.batch_bytes or len(group) == backend.batch_calls):
+            yield group
+            group, total = [], 0
+        group.append((call, packed))
+        total += size
+    yield group
+
+
+def _submit(line: Line, batch: OpenBatch, packed: list[object]) -> None:
+    """Creating a batch twice would pay twice, so after a doubtful try it is first looked for."""
+    failures: list[ServiceError] = []
+
+    def doubtful() -> bool:
+        return any(error.trouble in (Trouble.LOST, Trouble.SERVER) for error in failures)
+
+    def create() -> str:
+        return (_find(line, batch) if doubtful() else None) or line.hosted.submit(
+            batch.label, packed
+        )
+
+    try:
+        line.account.note_submitted(batch.label, _insisting(line, create, failures))
+    except BenchloomError:
+        if not doubtful():
+            line.account.settle_batch(batch.label, {})
+        raise
+
+
+def _find(line: Line, batch: OpenBatch) -> str | None:
+    return line.hosted.find(batch.label, batch.created - _CLOCK_SLACK_SECONDS)
+
+
+def _insisting(line: Line, action: Callable[[], T], failures: list[ServiceError]) -> T:
+    while True:
+        try:
+            return action()
+        except ServiceError as error:
+            failures.append(error)
+        if not line.worth_another_try(failures):
+            raise line.stopped(
+                "failed a batch request", failures[-1], "Try later or set `batch: false`"
+            )
+
+
+def _collected(line: Line, batch: OpenBatch) -> bool:
+    remote = batch.remote or _insisting(line, partial(_find, line, batch), [])
+    if remote is None:
+        line.account.settle_batch(batch.label, {})
+        return True
+    if batch.remote is None:
+        line.account.note_submitted(batch.label, remote)
+    if not (limits := line.account.batch_limits(batch.label)):
+        return True
+
+    def fetch() -> BatchResult | None:
+        try:
+            return line.hosted.collect(remote)
+        except ServiceError as error:
+            if error.trouble is not Trouble.NOT_FOUND:
+                raise
+        line.account.settle_batch(batch.label, dict.fromkeys(limits))
+        raise line.stopped(
+            "no longer has a batch", remote, "Its cost stays booked. If that is right"
+        )
+
+    if (result := _insisting(line, fetch, [])) is None:
+        return False
+    _keep(line, batch, result, limits)
+    return True
+
+
+def _keep(line: Line, batch: OpenBatch, result: BatchResult, limits: dict[str, int]) -> None:
+    billed: dict[str, Cost | None] = {}
+    stops, kept = [], 0
+    for key, limit in limits.items():
+        if reply := result.replies.get(key):
+            billed[key] = billed_cost(line.model, reply, batched=True)
+            line.keep(key, reply, limit)
+            kept += 1
+        elif error := result.errors.get(key):
+            if error.trouble is Trouble.LOST:
+                billed[key] = None
+            if stop := line.stop_for(error):
+                stops.append(stop)
+            elif error.trouble in (Trouble.REQUEST, Trouble.POLICY) or not result.replies:
+                line.keep(key, line.failed_reply(error), limit)
+                kept += 1
+    line.account.settle_batch(batch.label, billed)
+    if stops:
+        raise stops[0]
+    # What a batch left undone goes into the next, but not for ever, nor against a cancellation.
+    if not kept or "cancelled" in (result.problem or ""):
+        cause = result.problem or "it holds no reply"
+        raise line.stopped("did not complete a batch", cause, "Mend that or set `batch: false`")

@@ -1,0 +1,102 @@
+"""Tokens and dollars: before a call, as an estimate and as a bound; after it, as billed."""
+
+import json
+import math
+from dataclasses import dataclass
+
+import genai_prices
+
+from .endpoint import Endpoint
+from .messages import Reply, Request, Usage
+
+_BYTES_PER_TOKEN = 4
+# Roles and separators.
+_MESSAGE_TOKENS = 8
+# What a server may add unasked: a chat template's system message, the framing of a schema.
+_HIDDEN_TOKENS = 256
+_BATCH_SHARE = 0.5
+_PRICE_LISTS = {"openai": "openai", "gemini": "google"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    input_tokens: int
+    output_tokens: int
+    usd: float
+
+
+def _text_bytes(request: Request) -> int:
+    texts = [json.dumps(request.schema)] if request.schema else []
+    texts += [tool.name + tool.description + json.dumps(tool.schema) for tool in request.tools]
+    for message in request.messages:
+        texts += [message.text, *(call.name + call.arguments for call in message.tool_calls)]
+    return sum(len(text.encode()) for text in texts)
+
+
+def _picture_tokens(model: Endpoint, side: int) -> int:
+    """For a square picture, by the rules of the hosted families. Others are counted as patches."""
+    name = model.model
+    if model.provider == "gemini":
+        return 258 * math.ceil(side / 768) ** 2 if name.startswith("gemini-2") else 1120
+    tiles = math.ceil(min(side, 768) / 512) ** 2
+    if name.startswith("gpt-4o-mini"):
+        return 2833 + 5667 * tiles
+    if name.startswith(("gpt-4o", "gpt-4.1-2")) or name == "gpt-4.1":
+        return 85 + 170 * tiles
+    return math.ceil(1.6 * math.ceil(side / 32) ** 2)
+
+
+def likely_input_tokens(request: Request) -> int:
+    pictures = sum(_picture_tokens(request.model, picture.side) for picture in request.pictures)
+    text = math.ceil(_text_bytes(request) / _BYTES_PER_TOKEN)
+    return text + pictures + _MESSAGE_TOKENS * len(request.messages)
+
+
+def most_cost(request: Request, batched: bool = False) -> Cost:
+    """No token is shorter than a byte. Pictures count four times over, for shapes and tilings."""
+    pictures = sum(_picture_tokens(request.model, picture.side) for picture in request.pictures)
+    tokens = _text_bytes(request) + 4 * pictures
+    tokens += _MESSAGE_TOKENS * len(request.messages) + _HIDDEN_TOKENS
+    usage = Usage(input_tokens=tokens, output_tokens=request.max_tokens)
+    # Some models charge more for input that they put in their prompt cache.
+    written = usage.model_copy(update={"cache_write_tokens": tokens})
+    usd = max(price(request.model, u, batched, request.draw) or 0 for u in (usage, written))
+    return Cost(tokens, request.max_tokens, usd)
+
+
+def billed_cost(model: Endpoint, reply: Reply, batched: bool = False) -> Cost | None:
+    """None if the service did not count the tokens."""
+    if reply.usage is None:
+        return None
+    usd = price(model, reply.usage, batched, drawn=bool(reply.pictures))
+    return Cost(reply.usage.input_tokens, reply.usage.output_tokens, usd or 0)
+
+
+def price(
+    model: Endpoint, usage: Usage, batched: bool = False, drawn: bool = False
+) -> float | None:
+    """Dollars for one call, or None if neither the recipe nor the price list knows the model."""
+    share = _BATCH_SHARE if batched else 1
+    if own := model.settings.price:
+        return share * (own.input * usage.input_tokens + own.output * usage.output_tokens) / 1e6
+    if model.pinned:
+        return 0
+    cache_read = min(usage.cache_read_tokens, usage.input_tokens)
+    listed = genai_prices.Usage(
+        input_tokens=usage.input_tokens,
+        cache_read_tokens=cache_read,
+        cache_write_tokens=min(usage.cache_write_tokens, usage.input_tokens - cache_read),
+        output_tokens=usage.output_tokens,
+        output_image_tokens=usage.output_tokens if drawn else 0,
+    )
+    try:
+        found = genai_prices.calc_price(
+            listed, model.model.removeprefix("models/"), provider_id=_PRICE_LISTS[model.provider]
+        )
+    except LookupError:
+        return None
+    return share * float(found.total_price) if found.total_price or not usage.input_tokens else None
+
+
+def has_price(model: Endpoint) -> bool:
+    return price(model, Usage(input_tokens=1, output_tokens=1)) is not None

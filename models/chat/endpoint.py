@@ -1,0 +1,97 @@
+"""A model's name and settings, resolved. It is pickled, so it holds a key's name, never a key."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from ...schemas.errors import BenchloomError
+from ...schemas.models import ModelSettings
+from ..pinning import PinnedModel
+
+_OWN_SERVICE = {
+    "openai": "https://api.openai.com/v1",
+    "gemini": "https://generativelanguage.googleapis.com",
+}
+# The variables that the providers' own clients read, in their order.
+_URL_VARIABLES = {"openai": "OPENAI_BASE_URL", "gemini": "GOOGLE_GEMINI_BASE_URL"}
+_KEY_VARIABLES = {"openai": ("OPENAI_API_KEY",), "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY")}
+_THINKING = re.compile(r"o\d|gpt-([5-9]|\d\d|oss)|gemini-(?!1\.|2\.0)")
+_THINKING_TOKENS = 8192
+# Shorter values, such as vLLM's EMPTY, are placeholders, and may well occur in a reply.
+_SHORTEST_KEY = 8
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    # As the recipe refers to it.
+    name: str
+    settings: ModelSettings
+    pinned: PinnedModel | None = None
+
+    @property
+    def full_name(self) -> str:
+        return self.settings.model or self.name
+
+    @property
+    def provider(self) -> str:
+        return self.full_name.partition(":")[0]
+
+    @property
+    def model(self) -> str:
+        return self.full_name.partition(":")[2]
+
+    @property
+    def base_url(self) -> str:
+        written = self.settings.base_url or os.environ.get(_URL_VARIABLES[self.provider])
+        return (written or _OWN_SERVICE[self.provider]).strip().rstrip("/")
+
+    @property
+    def is_own_service(self) -> bool:
+        return self.pinned is None and self.base_url == _OWN_SERVICE[self.provider]
+
+    @property
+    def identity(self) -> list[str]:
+        """What answers. Two servers may give different models one name, so the address counts."""
+        if self.pinned:
+            return [self.provider, self.pinned.revision]
+        return [self.provider, self.model, self.base_url]
+
+    @property
+    def thinks(self) -> bool:
+        by_name = self.pinned is None and _THINKING.match(self.model.rpartition("/")[2])
+        return bool(self.settings.effort or by_name)
+
+    @property
+    def concurrency(self) -> int:
+        return 1 if self.pinned else self.settings.concurrency
+
+    def token_limit(self, reply_tokens: int) -> int:
+        return self.settings.max_tokens or reply_tokens + _THINKING_TOKENS * self.thinks
+
+    @property
+    def key_variables(self) -> tuple[str, ...]:
+        """A server that a recipe names gets the provider's key only if the recipe says so."""
+        if self.settings.key_env:
+            return (self.settings.key_env,)
+        if self.pinned or (self.settings.base_url and not self.is_own_service):
+            return ()
+        return _KEY_VARIABLES[self.provider]
+
+    def _keys(self) -> list[str]:
+        return [key for name in self.key_variables if (key := os.environ.get(name, "").strip())]
+
+    def key(self) -> str:
+        """From the environment. The clients insist on one even where the server wants none."""
+        key = next(iter(self._keys()), None)
+        variables = " or ".join(self.key_variables)
+        if key is None and (self.settings.key_env or self.is_own_service):
+            raise BenchloomError(f"{self.name} needs a key. Set {variables} in the environment.")
+        if key and not re.fullmatch(r"[!-~]+", key):
+            raise BenchloomError(f"{variables} holds spaces or odd characters. Copy the key again.")
+        return key or "none"
+
+    def scrubbed(self, text: str) -> str:
+        """Text from a server, which may echo the key or hold half a character, made fit to keep."""
+        for key in self._keys():
+            text = text.replace(key, "[key]") if len(key) >= _SHORTEST_KEY else text
+        return text.encode(errors="replace").decode()

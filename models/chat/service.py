@@ -1,0 +1,113 @@
+"""What a back end offers, and the ways in which a service fails."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Protocol
+
+from .messages import Call, Reply, Request
+
+
+class Trouble(Enum):
+    KEY = auto()
+    QUOTA = auto()
+    NOT_FOUND = auto()
+    UNREACHABLE = auto()
+    RATE = auto()
+    # The service reported a failure of its own, and bills nothing.
+    SERVER = auto()
+    # No readable answer came, so the call may have been billed.
+    LOST = auto()
+    # This request will never do, though others may.
+    REQUEST = auto()
+    POLICY = auto()
+
+
+class ServiceError(Exception):
+    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.trouble, self.retry_after = trouble, retry_after
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    # By key. A request that the batch never reached has neither a reply nor an error.
+    replies: dict[str, Reply]
+    errors: dict[str, ServiceError]
+    # Why the batch as a whole did not complete.
+    problem: str | None = None
+
+
+class Backend(Protocol):
+    def send(self, request: Request) -> Reply: ...
+
+
+class BatchBackend(Backend, Protocol):
+    # The most that one batch may hold.
+    batch_bytes: int
+    batch_calls: int
+
+    def packed(self, call: Call) -> tuple[object, int]:
+        """A call in the form that `submit` takes, and its size in bytes."""
+
+    def submit(self, label: str, packed: Sequence[object]) -> str: ...
+
+    def find(self, label: str, since: float) -> str | None: ...
+
+    def collect(self, batch: str) -> BatchResult | None:
+        """None while the batch is running."""
+
+
+# A 429 means "slow down" unless its body says that waiting a while will not help.
+_SPENT = re.compile(r"insufficient_quota|billing_|PerDay|per day|credits are depleted")
+_POLICY = re.compile(r"content_policy|content_filter|moderation_blocked|invalid_prompt")
+
+
+def http_error(status: int, body: str, headers: Mapping[str, str]) -> ServiceError:
+    if status in (401, 403) or (status == 400 and re.search("API_KEY_INVALID|API key not", body)):
+        trouble = Trouble.KEY
+    elif status == 402 or (status in (400, 429) and _SPENT.search(body)):
+        trouble = Trouble.QUOTA
+    elif status in (404, 405):
+        trouble = Trouble.NOT_FOUND
+    elif status == 429 and "Request too large" not in body:
+        trouble = Trouble.RATE
+    elif status in (408, 504):
+        trouble = Trouble.LOST
+    elif status == 409 or status >= 500:
+        trouble = Trouble.SERVER
+    else:
+        trouble = Trouble.POLICY if _POLICY.search(body) else Trouble.REQUEST
+    return ServiceError(trouble, f"HTTP {status}: {body}", _retry_after(body, headers))
+
+
+def _retry_after(body: str, headers: Mapping[str, str]) -> float | None:
+    """Seconds, from either header or from the RetryInfo in Gemini's body."""
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after"]))
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    delay = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
+    return float(delay[1]) if delay else None
+
+
+def transport_error(error: BaseException) -> ServiceError:
+    """By the class's name, because the clients run on httpx or on its fork, httpx2."""
+    kind = type(error).__name__
+    unsent = kind in ("ConnectError", "ConnectTimeout", "UnsupportedProtocol", "ProxyError")
+    return ServiceError(Trouble.UNREACHABLE if unsent else Trouble.LOST, f"{kind}: {error}")
+
+
+@contextmanager
+def reading_reply() -> Iterator[None]:
+    """Proxies and overloaded servers send a 200 with a page, half a body or another shape."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise ServiceError(Trouble.LOST, f"unreadable reply ({type(error).__name__})") from None

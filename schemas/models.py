@@ -1,0 +1,80 @@
+"""What a recipe may say about language models and their cost."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, field_validator
+
+from .section import Count, Keyword, Section, Text
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+_HOSTED_ONLY = ("base_url", "key_env", "batch", "effort")
+
+
+def is_model_name(name: str) -> bool:
+    return bool(re.fullmatch(r"(openai|gemini|local):\S.*", name))
+
+
+def _plain_url(url: str) -> str:
+    """The message leaves the value out, in case it holds a key."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("write an address such as http://localhost:8000/v1")
+    if "@" in parts.netloc or parts.query:
+        raise ValueError("a release records its recipe, so give a key through `key_env` only")
+    return url.rstrip("/")
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("give the name of an environment variable in capitals, never the key")
+    return name
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+
+
+class ModelSettings(Section):
+    # Left out where the entry's own name is the model's.
+    model: Text | None = None
+    base_url: Annotated[Text, AfterValidator(_plain_url)] | None = None
+    key_env: Annotated[Text, AfterValidator(_variable_name)] | None = None
+    price: Price | None = None
+    requests_per_minute: Count | None = None
+    tokens_per_minute: Count | None = None
+    concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = 120
+    batch: bool = False
+    max_tokens: Count | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    effort: Annotated[Text | None, Keyword] = None
+    vision: bool = True
+    json_schema: bool = True
+
+    @field_validator("price", mode="before")
+    @classmethod
+    def _zero_is_free(cls, price: Any) -> Any:
+        return {"input": 0, "output": 0} if price in (0, "0") else price
+
+    def check_fit(self, name: str) -> None:
+        model = self.model or name
+        if not is_model_name(model):
+            raise ValueError("set `model` to openai:NAME, gemini:NAME or local:HUB_ID_OR_FOLDER")
+        for key in _HOSTED_ONLY if model.startswith("local:") else ():
+            if getattr(self, key):
+                raise ValueError(f"`{key}` does not apply to a local: model; remove it")
+
+
+class Budget(Section):
+    usd: Dollars | None = None
+
+
+class Failures(Section):
+    limit: Annotated[float, Field(ge=0, le=1)] = 0.2
+    retry: bool = True
