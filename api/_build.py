@@ -25,6 +25,12 @@ class BuildResult:
     stages: dict[str, dict[str, int]]
     warnings: list[str]
     examples: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Of the voters with each other, and with `dimensions.labels`.
+    agreement: dict[str, Any] = field(default_factory=dict)
+    # What this run asked of language models, and the dollars of all runs.
+    spend: dict[str, Any] = field(default_factory=dict)
+    # In a dry run, for each stage and model, what is yet to be asked.
+    estimate: list[dict[str, Any]] = field(default_factory=list)
 
 
 def build(
@@ -71,6 +77,8 @@ def build(
         )
     except OSError as error:
         raise stopped_by(error) from None
+    result = run.result or {}
+    result["warnings"] += run.warnings
     return BuildResult(
         name=settings.name,
         release=None if dry_run else folder,
@@ -79,7 +87,8 @@ def build(
             name: {"computed": run.computed[name], "cached": run.cached[name]}
             for name in run.planned
         },
-        **(run.result or {}),
+        spend=run.spend,
+        **result,
     )
 
 

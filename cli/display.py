@@ -1,11 +1,13 @@
 """Results on standard output; progress, warnings and errors on standard error."""
 
 import json
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import Any
 
 from rich import box
 from rich import progress as bars
@@ -50,7 +52,7 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
         if stage not in tasks:
             tasks[stage] = display.add_task(stage)
         display.update(tasks[stage], completed=done, total=total)
-        due = done == total or time.monotonic() - logged > _LOG_INTERVAL_SECONDS
+        due = 0 < done == total or time.monotonic() - logged > _LOG_INTERVAL_SECONDS
         if due and not console.is_terminal:
             print(f"{stage}: {done:,}/{total:,}", file=sys.stderr)
             logged = time.monotonic()
@@ -90,11 +92,72 @@ def _print_build(outcome: BuildResult) -> None:
     if outcome.reasons:
         print(f"Dropped: {_listing(outcome.reasons)}")
     if outcome.release is None:
-        print("Dry run: nothing was embedded and no release was written.")
+        if outcome.estimate:
+            _print_estimate(outcome.estimate, outcome.spend)
+        print("Dry run: nothing was embedded, no model was called and no release was written.")
         return
+    if outcome.agreement:
+        _print_agreement(outcome.agreement)
+    if spend := outcome.spend:
+        print(
+            f"Models:  {spend['calls']:,} calls, {spend['input_tokens']:,} tokens in, "
+            f"{spend['output_tokens']:,} out, {_dollars(spend['usd'])}; {_standing(spend)}"
+        )
     print(f"Splits:  {_listing(outcome.splits)}")
     print(f"Release: {outcome.release}")
     print(f"Report:  {outcome.report}")
+
+
+def _dollars(usd: float | None) -> str:
+    return "price unknown" if usd is None else f"${usd:,.{4 if 0 < usd < 0.1 else 2}f}"
+
+
+def _standing(spend: Mapping[str, Any]) -> str:
+    cap, unknown = spend["budget_usd"], spend["unconfirmed_usd"]
+    text = f"{_dollars(spend['total_usd'])} in all runs"
+    text += f" ({_dollars(unknown)} of it unconfirmed)" if unknown else ""
+    return text + (", with no budget" if cap is None else f", of a budget of {_dollars(cap)}")
+
+
+def _span(ends: Mapping[str, float], form: Callable[[Any], str] = "{:,}".format) -> str:
+    return " to ".join(dict.fromkeys(map(form, ends.values())))
+
+
+def _print_estimate(rows: list[dict[str, Any]], spend: Mapping[str, Any]) -> None:
+    print("Yet to be asked:")
+    for row in rows:
+        print(
+            f"  {row['stage']} by {_plain(row['model'])}: {_span(row['calls'])} calls, "
+            f"{_span(row['usd'], _dollars) if row['usd'] else _dollars(None)}\n"
+            f"    tokens: {_span(row['input_tokens'])} in, {_span(row['output_tokens'])} out"
+        )
+    priced = [row["usd"] for row in rows if row["usd"]]
+    total = {end: sum(usd[end] for usd in priced) for end in ("low", "high")}
+    if len(priced) == len(rows):
+        print(f"Estimate: {_span(total, _dollars)}")
+    else:
+        print("Estimate: none, until each model has a `price` under `models`")
+    print(f"Spent:    {_standing(spend)}")
+    left = math.inf if spend["budget_usd"] is None else spend["budget_usd"] - spend["total_usd"]
+    if total["high"] > max(left, 0):
+        print(f"The budget {'will' if total['low'] > left else 'may'} run out before the end.")
+
+
+def _print_agreement(agreement: Mapping[str, Any]) -> None:
+    def figure(value: float | None) -> str:
+        return "undefined" if value is None else f"{value:.3f}"
+
+    print(
+        f"Votes:   {agreement['votes']:,} on {agreement['items']:,} items, "
+        f"{agreement['unanimous']:,} unanimous, {agreement['ties']:,} tied; "
+        f"Fleiss' kappa {figure(agreement['fleiss_kappa'])}"
+    )
+    if labels := agreement["labels"]:
+        print(
+            f"Labels:  against '{_plain(labels['column'])}', "
+            f"Cohen's kappa {figure(labels['kappa'])} on {labels['compared']:,} items, "
+            f"NMI {labels['nmi']:.3f} on {labels['labelled']:,}"
+        )
 
 
 def _listing(counts: Mapping[str, int]) -> str:

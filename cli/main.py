@@ -59,7 +59,7 @@ def build(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a recipe key.")
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only read and check the sources.")
+        bool, typer.Option("--dry-run", help="Check the sources and price the model calls.")
     ] = False,
     runner: Annotated[str, typer.Option(help="local, dask, or a Beam runner's name.")] = "local",
     workers: Annotated[int, typer.Option(help="Worker processes on this machine.")] = 1,

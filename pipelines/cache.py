@@ -27,6 +27,9 @@ class Entry:
     def load(self, name: str) -> Any:
         return json.loads((self.folder / f"{name}.json").read_bytes())
 
+    def load_if_saved(self, name: str) -> dict[str, Any]:
+        return self.load(name) if (self.folder / f"{name}.json").exists() else {}
+
 
 def save(folder: Path, name: str, value: object) -> None:
     (folder / f"{name}.json").write_text(json.dumps(value), "ascii")

@@ -19,6 +19,11 @@ class Context:
     journal: Journal
     workers: int
 
+    @property
+    def scratch(self) -> Path:
+        """This run's own folder, which goes when the run ends."""
+        return self.journal.path.parent
+
     def plan(self, stage: str, amount: int) -> None:
         self.journal.write("planned", stage=stage, amount=amount)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from . import curation, embed, ingest
+from . import curation, embed, ingest, labelling
 from .context import Context
 from .preview import preview
 from .transforms import each, spread, together
@@ -19,12 +19,21 @@ def curate(pipeline: Any, context: Context, dry_run: bool) -> None:
     if dry_run:
         each(ingested, "Preview", preview, context)
         return
+    asks_models = bool(context.recipe.dimensions.roles())
+    if asks_models:
+        ingested = each(ingested, "Try the models", labelling.first_calls, context)
     chunks = each(ingested, "Plan embedding", embed.plan, context)
     encoded = spread(chunks, "Embed", embed.encode, context)
     build = together(encoded, "Collect vectors", embed.collect, context)
     build = each(build, "De-duplicate", curation.deduplicate, context)
-    build = each(build, "Induce dimensions", curation.settle_dimensions, context)
-    build = each(build, "Vote", curation.vote, context)
+    if asks_models:
+        build = each(build, "Induce dimensions", labelling.settle_dimensions, context)
+        shares = each(build, "Share items", labelling.share_items, context)
+        shares = spread(shares, "Vote", labelling.vote, context)
+        build = together(shares, "Count votes", labelling.count_votes, context)
+    else:
+        build = each(build, "Induce dimensions", curation.settle_dimensions, context)
+        build = each(build, "Vote", curation.vote, context)
     build = each(build, "Select", curation.select, context)
     build = each(build, "Split", curation.split, context)
     build = each(build, "Validate", curation.validate, context)

@@ -1,14 +1,15 @@
 """The steps from embedded items to a release, which every kind of dataset goes through."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 
-from ..schemas.dimensions import Assignment, DimensionSet
+from ..schemas.dimensions import Agreement, Assignment, DimensionSet
 from ..schemas.item import Fate, Item
+from ..stages.dimensions.agreement import label_agreement, read_labels, voter_agreement
 from ..stages.embedding import definition_texts, item_text
 from ..stages.release.contents import Contents
 from ..stages.selection.select import select_items
@@ -50,8 +51,14 @@ class Build:
         items = self.embedded.plan.ingested.items()
         duplicates = self.entries["deduplicate"].load("duplicates")
         selection = self.entries["select"].load("selection")
+        failures = self.entries["vote"].load("failures")
         for item in items:
-            if item.id in duplicates:
+            # A duplicate has no twin in the pool if that got no label, and shares its fate.
+            voted = duplicates[item.id][0] if item.id in duplicates else item.id
+            if voted in failures:
+                item.fate, (item.reason, item.reply) = Fate.REJECTED.value, failures[voted]
+                item.reason += "" if voted == item.id else f" (for its duplicate, {voted})"
+            elif item.id in duplicates:
                 item.twin, code, detail = duplicates[item.id]
                 item.drop(Fate.DUPLICATE, code, detail)
             elif item.id in selection["reasons"]:
@@ -60,9 +67,10 @@ class Build:
                 item.fate = Fate.KEPT.value
         groups = self.entries["deduplicate"].load("groups")
         splits = self.entries["split"].load("splits")
-        return Contents(
-            items, self.dimensions(), self.assignments(), groups, selection["weights"], splits
-        )
+        dimensions = self.dimensions()
+        if agreement := self.entries["vote"].load_if_saved("agreement"):
+            dimensions.agreement = Agreement.model_validate(agreement)
+        return Contents(items, dimensions, self.assignments(), groups, selection["weights"], splits)
 
 
 def deduplicate(context: Context, embedded: Embedded) -> Iterator[Build]:
@@ -111,8 +119,28 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
     yield build.then("dimensions", context.stage("dimensions", key, compute))
 
 
+def save_votes(
+    folder: Path,
+    items: Sequence[Item],
+    dimensions: DimensionSet,
+    assignments: Mapping[str, Assignment],
+    labels: str | None,
+    first_voters: int,
+    failures: Mapping[str, Sequence[str]],
+) -> None:
+    """`failures` has the reason and the raw reply for each item with no assignment."""
+    save(folder, "assignments", {item: value.model_dump() for item, value in assignments.items()})
+    save(folder, "failures", failures)
+    if dimensions.voters:
+        agreement = voter_agreement(assignments, dimensions.names, first_voters)
+        if labels:
+            known = read_labels(items, labels)
+            agreement.labels = label_agreement(assignments, dimensions.names, labels, known)
+        save(folder, "agreement", agreement.model_dump())
+
+
 def vote(context: Context, build: Build) -> Iterator[Build]:
-    seed = context.recipe.seed
+    seed, labels = context.recipe.seed, context.recipe.dimensions.labels
 
     def compute(folder: Path) -> None:
         from ..stages.dimensions import assign
@@ -126,11 +154,9 @@ def vote(context: Context, build: Build) -> Iterator[Build]:
             briefing = Briefing(**{path.stem: np.load(path) for path in arrays})
             vectors = _question_vectors(context, build, items)
             assignments = assign.vote_on_items(items, vectors, dimensions, briefing, seed)
-        save(
-            folder, "assignments", {item: value.model_dump() for item, value in assignments.items()}
-        )
+        save_votes(folder, items, dimensions, assignments, labels, len(dimensions.voters), {})
 
-    key = [build.embedded.key("text"), build.key("deduplicate", "dimensions"), seed]
+    key = [build.embedded.key("text"), build.key("deduplicate", "dimensions"), seed, labels]
     yield build.then("vote", context.stage("vote", key, compute))
 
 
@@ -138,7 +164,8 @@ def select(context: Context, build: Build) -> Iterator[Build]:
     settings, seed = context.recipe.select, context.recipe.seed
 
     def compute(folder: Path) -> None:
-        items, assignments = build.pool(), build.assignments()
+        assignments = build.assignments()
+        items = [item for item in build.pool() if item.id in assignments]
         ids = [item.id for item in items]
         labels = [assignments[item].dimension for item in ids]
         vectors = build.embedded.item_vectors(items)
@@ -171,8 +198,7 @@ def validate(context: Context, build: Build) -> Iterator[Build]:
         from ..stages.validate import validate_tables
 
         contents = build.contents()
-        names = [dimension.name for dimension in contents.dimensions.dimensions]
-        names += filter(None, [contents.dimensions.other])
+        names = contents.dimensions.names
         read = sum(entry.load("summary")["items"] for entry in ingested.reads)
         save(
             folder,
@@ -190,12 +216,15 @@ def write(context: Context, build: Build) -> Iterator[None]:
     context.plan("write", 1)
     recipe, plan, contents = context.recipe, build.embedded.plan, build.contents()
     warnings = [*plan.ingested.notes(recipe.sources), *plan.notes]
-    if contents.dimensions.stable is False:
-        warnings.append("the dimensions were still changing when `dimensions.rounds` ran out")
+    warnings += contents.labelling_notes()
+    models = {kind: {"name": m.name, "revision": m.revision} for kind, m in plan.models.items()}
+    for stage in ("dimensions", "vote"):
+        models |= build.entries[stage].load_if_saved("models")
     provenance = Provenance(
         recipe=recipe,
         inputs={source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.sources)},
-        models={kind: {"name": m.name, "revision": m.revision} for kind, m in plan.models.items()},
+        models=models,
+        prompts=build.entries["dimensions"].load_if_saved("prompts"),
         precision=next((model.precision for model in plan.models.values()), "float32"),
         validation=build.entries["validate"].load("verdict"),
         warnings=warnings + build.entries["select"].load("selection")["notes"],
@@ -206,5 +235,6 @@ def write(context: Context, build: Build) -> Iterator[None]:
     manifest = write_release(context.out, contents, provenance, vectors, extras)
     context.done("write", 1)
     shown = {"counts", "sources", "dimensions", "splits", "reasons", "warnings"}
-    context.journal.write("result", **manifest.model_dump(include=shown))
+    agreement = contents.dimensions.model_dump(include={"agreement"})["agreement"] or {}
+    context.journal.write("result", agreement=agreement, **manifest.model_dump(include=shown))
     yield None

@@ -11,6 +11,7 @@ import numpy as np
 from ..models.encoders import encode_pictures, encode_texts
 from ..models.pinning import (
     EncoderKind,
+    ModelKind,
     PinnedModel,
     folder_revision,
     local_folder,
@@ -50,6 +51,7 @@ class Plan:
 @dataclass(frozen=True)
 class Chunk:
     number: int
+    kind: EncoderKind
     model: PinnedModel
     # Texts, or the hashes of `pictures`.
     keys: list[str]
@@ -106,16 +108,17 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
     given, notes = _given_vectors([item for items in sources for item in items])
     pictures = {m.key: m for items in sources for item in items for m in item.pictures}
     work: list[tuple[EncoderKind, str, list[str]]] = []
-    if recipe.dimensions.method == "given":
+    compared = recipe.dimensions.method == "given" and not recipe.dimensions.roles()
+    if compared:
         work.append(("text", recipe.embed.text, definition_texts(recipe.dimensions.given or {})))
     for items in sources:
-        if not given or recipe.dimensions.method == "given":
+        if not given or compared:
             work.append(("text", recipe.embed.text, [item_text(item) for item in items]))
     for items in sources:
         if not given and recipe.embed.image:
             work.append(("image", recipe.embed.image, [m.key for i in items for m in i.pictures]))
     names = {kind: name for kind, name, values in work if values}
-    models = {str(kind): _pin(context, kind, name) for kind, name in names.items()}
+    models = {str(kind): pin(context, kind, name) for kind, name in names.items()}
     yield Plan(ingested, models, given, notes)
     chunks = [
         (kind, keys)
@@ -125,7 +128,9 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
     for kind in names:
         context.plan(f"embed {kind}", sum(len(keys) for own, keys in chunks if own == kind))
     for number, (kind, keys) in enumerate(chunks):
-        yield Chunk(number, models[kind], keys, [pictures[key] for key in keys if kind == "image"])
+        yield Chunk(
+            number, kind, models[kind], keys, [pictures[key] for key in keys if kind == "image"]
+        )
 
 
 def _given_vectors(items: list[Item]) -> tuple[bool, list[str]]:
@@ -142,7 +147,7 @@ def _given_vectors(items: list[Item]) -> tuple[bool, list[str]]:
     return True, []
 
 
-def _pin(context: Context, kind: EncoderKind, name: str) -> PinnedModel:
+def pin(context: Context, kind: ModelKind, name: str) -> PinnedModel:
     """A Hub name keeps meaning the commit that this cache first saw."""
     precision = resolve_precision(context.recipe.embed.precision)
     if folder := local_folder(name, context.base):
@@ -176,7 +181,7 @@ def encode(context: Context, job: Plan | Chunk) -> Iterator[Plan | Encoded]:
     key = [_ENCODING_VERSION, model.name, model.revision, model.precision, job.keys]
     entry, cached = context.cache.run(f"embed-{model.kind}", key, compute)
     context.done(f"embed {model.kind}", len(job.keys), cached)
-    yield Encoded(job.number, model.kind, entry)
+    yield Encoded(job.number, job.kind, entry)
 
 
 def collect(context: Context, parts: list[Plan | Encoded]) -> Iterator[Embedded]:

@@ -12,6 +12,7 @@ from ..schemas.hashing import digest
 from ..schemas.item import Item
 from ..schemas.recipe import Source
 from ..stages.check import check_items, hash_media, require_usable
+from ..stages.dimensions.agreement import read_labels
 from ..stages.sources.media import BlobStore
 from ..stages.sources.read import input_digests, keeps_missing_media, read_source
 from .cache import Entry, code_digest, save
@@ -131,4 +132,6 @@ def collect(context: Context, shards: list[tuple[Shard, Entry]]) -> Iterator[Ing
     ingested = Ingested([reads[source] for source in sorted(reads)], checks)
     for index, source in enumerate(context.recipe.sources):
         require_usable(source.name, ingested.source_items(index))
+    if column := context.recipe.dimensions.labels:
+        read_labels(ingested.items(), column)
     yield ingested

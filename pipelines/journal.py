@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock, Timeout
+
 from ..schemas.errors import BenchloomError
 
 # Called with a stage's name, its work done and its work known so far.
@@ -36,6 +38,18 @@ class Journal:
     def failed(self) -> bool:
         return self.path.with_suffix(".failed").exists()
 
+    def presence(self) -> BaseFileLock:
+        """Held by the process that follows the journal, for as long as it lives."""
+        return FileLock(self.path.with_suffix(".lock"))
+
+    @property
+    def abandoned(self) -> bool:
+        try:
+            with self.presence().acquire(blocking=False):
+                return True
+        except Timeout:
+            return False
+
 
 @dataclass
 class Observed:
@@ -44,11 +58,16 @@ class Observed:
     cached: Counter[str] = field(default_factory=Counter)
     failure: dict[str, Any] | None = None
     result: dict[str, Any] | None = None
+    spend: dict[str, Any] = field(default_factory=dict)
+    # About this run alone, and so not in the release.
+    warnings: list[str] = field(default_factory=list)
 
     def take(self, event: dict[str, Any], on_progress: OnProgress | None) -> None:
         kind = event.pop("event")
         if kind == "failure":
             self.failure = self.failure or event
+        elif kind == "warning":
+            self.warnings.append(event["text"])
         elif kind == "result":
             self.result = event
         else:
@@ -75,7 +94,8 @@ def following(journal: Journal, on_progress: OnProgress | None) -> Iterator[Obse
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
     try:
-        yield observed
+        with journal.presence():
+            yield observed
     finally:
         finished.set()
         thread.join()

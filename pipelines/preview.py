@@ -1,11 +1,15 @@
-"""The last step of a dry run: what the sources hold, before anything is embedded."""
+"""The last step of a dry run: what the sources hold, and what the models would cost."""
 
 from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 
 from ..schemas.item import Item
 from ..stages.release.contents import reason_counts
 from .context import Context
 from .ingest import Ingested
+from .language import asking, role_models
 
 _REJECTIONS_SHOWN = 3
 
@@ -16,8 +20,10 @@ def preview(context: Context, ingested: Ingested) -> Iterator[None]:
         for index, source in enumerate(context.recipe.sources)
     }
     everything = [item for items in sources.values() for item in items]
+    estimate = _estimate(context, ingested, everything) if context.recipe.dimensions.roles() else []
     context.journal.write(
         "result",
+        estimate=estimate,
         counts=_counts(everything),
         sources={name: _counts(items) for name, items in sources.items()},
         reasons=reason_counts(everything),
@@ -25,6 +31,19 @@ def preview(context: Context, ingested: Ingested) -> Iterator[None]:
         examples={name: _example(items) for name, items in sources.items()},
     )
     yield None
+
+
+def _estimate(context: Context, ingested: Ingested, everything: list[Item]) -> list[dict[str, Any]]:
+    from ..stages.dimensions.estimate import estimate_calls
+    from ..stages.duplicates.find import find_duplicates
+
+    items = [item for item in everything if item.fate is None]
+    # With no vectors, this finds all duplicates but the reworded and the mistyped.
+    blank = np.zeros((len(items), 1), np.float32)
+    duplicates, _ = find_duplicates(items, blank, ingested.thumbnails(), context.recipe.duplicates)
+    pool = [item for item in items if item.id not in duplicates]
+    with asking(context, offline=True) as client:
+        return estimate_calls(client, role_models(context), context.recipe, items, pool)
 
 
 def _counts(items: list[Item]) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from apache_beam.runners import create_runner
 
 from ..schemas.errors import BenchloomError, InputError
 from ..schemas.recipe import Recipe
+from . import language
 from .cache import StageCache
 from .context import Context
 from .curate import curate
@@ -62,10 +64,20 @@ def run_build(
     cache.sweep()
     scratch = cache.scratch()
     context = Context(recipe, base, out, cache, Journal(scratch / "journal.jsonl"), workers)
+    asks_models = bool(recipe.dimensions.roles())
     try:
+        if asks_models:
+            language.require_ready(context, dry_run)
         with following(context.journal, on_progress) as observed:
             curate(pipeline, context, dry_run)
             pipeline.run().wait_until_finish()
+        if asks_models:
+            with closing(language.open_account(context)) as account:
+                observed.spend = account.summary()
+                if observed.spend["calls"] and not language.all_priced(context):
+                    observed.spend["usd"] = None
+                if not dry_run:
+                    account.end_sitting()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     if observed.failure:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ...schemas.dimensions import OTHER, Assignment, Dimension, DimensionSet
+from ...schemas.dimensions import OTHER, Assignment, Dimension, DimensionSet, given_set, own_other
 from ...schemas.item import Item
 from ...schemas.recipe import Dimensions
 from ..embedding import definition_texts, item_text
@@ -12,7 +12,7 @@ from ..vectors import Vectors
 from .corpus import build_corpus
 from .embedding_roles import EmbeddingRoles
 from .given import brief_from_definitions
-from .loop import induce, is_stable
+from .loop import induce
 from .voters import Briefing, vote, voter_names
 
 
@@ -21,15 +21,8 @@ def induce_dimensions(
 ) -> tuple[DimensionSet, Briefing]:
     corpus, _ = build_corpus([item_text(item) for item in items], vectors)
     roles = EmbeddingRoles(corpus, settings, seed)
-    rounds = induce(roles, roles, roles, settings.rounds)
-    dimensions = DimensionSet(
-        method="induce",
-        dimensions=rounds[-1].dimensions,
-        other=OTHER,
-        voters=voter_names(settings.voters),
-        rounds=rounds,
-        stable=is_stable(rounds[-1]),
-    )
+    dimensions = induce(roles, roles, roles, settings.rounds)
+    dimensions.voters = voter_names(settings.voter_count)
     return dimensions, roles.briefing(dimensions.dimensions)
 
 
@@ -38,17 +31,8 @@ def given_dimensions(
 ) -> tuple[DimensionSet, Briefing]:
     given = settings.given or {}
     corpus, _ = build_corpus([item_text(item) for item in items], vectors)
-    dimensions = DimensionSet(
-        method="given",
-        dimensions=[Dimension(name=name, definition=text) for name, text in given.items()],
-        other=None if _own_other(list(given)) else OTHER,
-        voters=voter_names(settings.voters),
-    )
+    dimensions = given_set(given, voter_names(settings.voter_count))
     return dimensions, brief_from_definitions(corpus, definition_texts(given), definition_vectors)
-
-
-def _own_other(names: list[str]) -> str | None:
-    return next((name for name in names if name.casefold() == OTHER.casefold()), None)
 
 
 def vote_on_items(
@@ -58,7 +42,7 @@ def vote_on_items(
     ballots = vote(corpus, briefing, len(dimensions.voters), seed)
     names = [dimension.name for dimension in dimensions.dimensions]
     # A vote for no dimension is -1, the last name.
-    names.append(_own_other(names) or OTHER)
+    names.append(own_other(names) or OTHER)
     return {
         item.id: Assignment(
             dimension=names[ballots.winners[row]],

@@ -50,7 +50,11 @@ class EmbeddingRoles:
             return self._named(self._clusters(everything, count), [])
         last, members = memory[-1], dict(self._members)
         changed = {name for finding in last.findings for name in finding.dimensions}
-        dimensions = [dimension for dimension in last.dimensions if dimension.name not in changed]
+        dimensions = [
+            dimension.model_copy(update={"replaces": []})
+            for dimension in last.dimensions
+            if dimension.name not in changed
+        ]
         for finding in last.findings:
             if finding.action in ("merge", "split"):
                 rows = np.sort(np.concatenate([members[n] for n in finding.dimensions]))
@@ -58,12 +62,14 @@ class EmbeddingRoles:
                 before = len(dimensions)
                 dimensions = self._named([rows] if merging else self._clusters(rows, 2), dimensions)
                 born = self._born_of_merge if merging else self._born_of_split
-                born.update(dimension.name for dimension in dimensions[before:])
+                for dimension in dimensions[before:]:
+                    born.add(dimension.name)
+                    dimension.replaces = finding.dimensions
         return dimensions
 
     def try_out(self, dimensions: Sequence[Dimension]) -> Trial:
         briefing = self.briefing(dimensions)
-        self._ballots = vote(self._corpus, briefing, self._settings.voters, self._seed)
+        self._ballots = vote(self._corpus, briefing, self._settings.voter_count, self._seed)
         winners, weights = self._ballots.winners, self._corpus.weights
         counts = {d.name: int(weights[winners == at].sum()) for at, d in enumerate(dimensions)}
         counts[OTHER] = int(weights[winners == NOWHERE].sum())

@@ -56,6 +56,8 @@ def render_card(
         manifest=manifest,
         licences={source: ", ".join(sorted(names)) for source, names in licences.items()},
         definitions={d.name: d.definition for d in contents.dimensions.dimensions},
+        dimension_set=contents.dimensions,
+        voter_models=sorted({m["name"] for role, m in manifest.models.items() if "voter" in role}),
         pictured=pictured,
         absent=sum(any(not m.present for m in item.media) for item in contents.kept),
     )

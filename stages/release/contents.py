@@ -57,6 +57,20 @@ class Contents:
         ordered = sorted(names, key=lambda name: (name == self.dimensions.other, -pool[name], name))
         return {name: {"pool": pool[name], "kept": kept[name]} for name in ordered}
 
+    def labelling_notes(self) -> list[str]:
+        notes = []
+        if self.dimensions.stable is False:
+            notes.append("the dimensions were still changing when `dimensions.rounds` ran out")
+        if unlabelled := sum(item.reply is not None for item in self.items):
+            notes.append(f"{unlabelled} items got no label; the ledger has each reason and reply")
+        labels = self.dimensions.agreement and self.dimensions.agreement.labels
+        if labels and 0 < labels.compared < labels.labelled:
+            notes.append(
+                f"{labels.labelled - labels.compared} of the {labels.labelled} labels in "
+                f"'{labels.column}' name no dimension, and are left out of kappa"
+            )
+        return notes
+
     def row(self, item: Item) -> dict[str, Any]:
         """A row of the item table, as yet without the bytes of its pictures."""
         media = [

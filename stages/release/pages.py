@@ -19,5 +19,10 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"text": _markdown_text, "n": "{:,}".format, "percent": "{:.1%}".format}
+    environment.filters |= {
+        "text": _markdown_text,
+        "n": "{:,}".format,
+        "percent": "{:.1%}".format,
+        "figure": lambda value: "undefined" if value is None else f"{value:.3f}",
+    }
     return environment.get_template(template).render(values)

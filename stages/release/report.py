@@ -65,8 +65,10 @@ def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> s
         ),
         shared_groups=_shared_groups(sources, contents),
         likeness=_likeness(sources, contents, vectors),
-        agreement=sorted(Counter(a.votes.count(a.dimension) for a in voted).items(), reverse=True),
-        ties=sum(assignment.tie for assignment in voted),
+        margins=sorted(
+            Counter((a.votes.count(a.dimension), len(a.votes)) for a in voted).items(),
+            key=lambda row: (-row[0][0] / row[0][1], row[0]),
+        ),
         samples={
             name: _varied(kept_by_dimension[name][:_SAMPLED_FROM], _SAMPLES_PER_DIMENSION)
             for name in dimensions[:_DIMENSIONS_SAMPLED]

@@ -25,6 +25,7 @@ class Provenance:
     recipe: Recipe
     inputs: dict[str, dict[str, str]]
     models: dict[str, dict[str, str]]
+    prompts: dict[str, str]
     precision: str
     validation: dict[str, Any]
     warnings: list[str]
@@ -73,6 +74,7 @@ def _manifest(contents: Contents, provenance: Provenance, splits: dict[str, int]
         recipe=recipe.model_dump(mode="json"),
         inputs=provenance.inputs,
         models=provenance.models,
+        prompts=provenance.prompts,
         device="cpu",
         precision=provenance.precision,
         counts=fate_counts(contents.items),

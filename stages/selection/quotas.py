@@ -1,12 +1,19 @@
 """How many items each dimension contributes."""
 
+import heapq
+import math
 from collections.abc import Mapping
 
 from ...schemas.recipe import Select
 
 
-def allocate(sizes: Mapping[str, int], settings: Select, other: str | None) -> dict[str, int]:
-    """Quotas that never exceed `sizes`. Under equal quotas, `other` only fills what is left."""
+def allocate(
+    sizes: Mapping[str, int],
+    settings: Select,
+    other: str | None,
+    spreads: Mapping[str, float] | None = None,
+) -> dict[str, int]:
+    """Quotas that never exceed `sizes`. Unless proportional, `other` only fills what is left."""
     if settings.per_dimension is not None:
         cap = settings.per_dimension
         return {name: 0 if name == other else min(size, cap) for name, size in sizes.items()}
@@ -14,7 +21,11 @@ def allocate(sizes: Mapping[str, int], settings: Select, other: str | None) -> d
         return dict(sizes)
     if settings.allocation == "proportional":
         return _proportional(sizes, settings.size)
-    quotas = _equal({name: size for name, size in sizes.items() if name != other}, settings.size)
+    real = {name: size for name, size in sizes.items() if name != other}
+    if settings.allocation == "adaptive":
+        quotas = _adaptive(real, spreads or {}, settings.size)
+    else:
+        quotas = _equal(real, settings.size)
     if other is not None and other in sizes:
         quotas[other] = settings.size - sum(quotas.values())
     return quotas
@@ -26,6 +37,23 @@ def _equal(sizes: Mapping[str, int], total: int) -> dict[str, int]:
     for name in sorted(sizes, key=lambda name: (sizes[name], name)):
         quotas[name] = min(sizes[name], total // (len(sizes) - len(quotas)))
         total -= quotas[name]
+    return quotas
+
+
+def _adaptive(sizes: Mapping[str, int], spreads: Mapping[str, float], total: int) -> dict[str, int]:
+    """One each, then by spread times the root of the size: between equal and proportional."""
+    quotas = dict.fromkeys(sizes, 0)
+    claims = {
+        name: math.sqrt(size) * max(spreads.get(name, 1), 1e-6) for name, size in sizes.items()
+    }
+    # Place by place, to the dimension with the highest claim for each place that it holds.
+    queue = [(0.0, -claims[name], name) for name, size in sizes.items() if size]
+    heapq.heapify(queue)
+    for _ in range(min(total, sum(sizes.values()))):
+        name = heapq.heappop(queue)[2]
+        quotas[name] += 1
+        if quotas[name] < sizes[name]:
+            heapq.heappush(queue, ((quotas[name] + 0.5) / claims[name], -claims[name], name))
     return quotas
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...schemas.dimensions import DimensionSet
+from ...schemas.errors import BenchloomError
 from ...schemas.hashing import derived_seed
 from ...schemas.recipe import Select
 from ..vectors import Indices, Vectors, kmeans_centres, nearest_neighbours
@@ -34,7 +35,17 @@ def select_items(
     for row in sorted(range(len(ids)), key=ids.__getitem__):
         members[labels[row]].append(row)
     sizes = {name: len(rows) for name, rows in members.items()}
-    quotas = allocate(sizes, settings, dimensions.other)
+    # The root mean square distance from the dimension's centre.
+    spreads = {
+        name: float(np.sqrt(vectors[rows].var(axis=0).sum()))
+        for name, rows in members.items()
+        if rows and settings.allocation == "adaptive"
+    }
+    quotas = allocate(sizes, settings, dimensions.other, spreads)
+    if not any(quotas.values()):
+        raise BenchloomError(
+            "every item was voted Other, so none can be kept. Give dimensions that fit the pool."
+        )
     selection = Selection({}, {}, shortfalls(sizes, quotas, settings, dimensions.other))
     for name, rows in members.items():
         quota, own_seed = quotas[name], derived_seed(seed, "select", name)

@@ -1,0 +1,92 @@
+"""The recipe's language models, and the client that a step makes to ask them."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..models.chat.account import Account
+from ..models.chat.client import Client
+from ..models.chat.costs import has_price
+from ..models.chat.endpoint import Endpoint
+from ..models.chat.reply_cache import ReplyCache
+from ..prompts.library import Prompts
+from ..schemas.errors import InputError
+from ..schemas.models import ModelSettings
+from .context import Context
+from .embed import pin
+
+_HALT_CHECK_SECONDS = 0.1
+
+
+def role_models(context: Context) -> dict[str, Endpoint]:
+    roles, endpoints = context.recipe.dimensions.roles(), {}
+    for name in dict.fromkeys(roles.values()):
+        model = Endpoint(name, context.recipe.models.get(name, ModelSettings()))
+        local = model.provider == "local"
+        endpoints[name] = Endpoint(
+            name, model.settings, pin(context, "language", model.model) if local else None
+        )
+    return {role: endpoints[name] for role, name in roles.items()}
+
+
+def load_prompts(context: Context) -> Prompts:
+    own = context.recipe.prompts
+    return Prompts({name: context.base / Path(path).expanduser() for name, path in own if path})
+
+
+def open_account(context: Context) -> Account:
+    path = context.cache.root / "spend" / f"{context.recipe.name}.sqlite"
+    return Account(path, context.scratch.name, context.recipe.budget.usd)
+
+
+def all_priced(context: Context) -> bool:
+    return all(map(has_price, role_models(context).values()))
+
+
+def require_ready(context: Context, dry_run: bool) -> None:
+    """Refuse what cannot work, before any source is read."""
+    load_prompts(context)
+    # With replies at hand, the build may need no call and so no key.
+    calls_certain = not dry_run and not (context.cache.root / "replies").exists()
+    for model in dict.fromkeys(role_models(context).values()):
+        if context.recipe.budget.usd is not None and not has_price(model):
+            raise InputError(
+                f"`budget` needs the price of {model.full_name}, which is not known. Add it in "
+                "dollars for a million tokens, or `price: 0` for a server of your own:\n"
+                f'models:\n  "{model.name}":\n    price: {{input: 2.5, output: 10}}'
+            )
+        if calls_certain:
+            model.key()
+
+
+@contextmanager
+def asking(context: Context, offline: bool = False) -> Iterator[Client]:
+    def on_work(stage: str, kind: str, amount: int) -> None:
+        if not offline:
+            context.journal.write(kind, stage=stage, amount=amount)
+
+    with closing(open_account(context)) as account:
+        yield Client(
+            ReplyCache(context.cache.root / "replies"),
+            account,
+            load_prompts(context),
+            context.recipe.failures.limit,
+            halted=_halt_check(context),
+            on_work=on_work,
+            offline=offline,
+        )
+
+
+def _halt_check(context: Context) -> Callable[[], bool]:
+    """A worker must not spend on after another has failed, or after the build was killed."""
+    checked, halted = 0.0, False
+
+    def check() -> bool:
+        nonlocal checked, halted
+        if not halted and time.monotonic() - checked > _HALT_CHECK_SECONDS:
+            checked = time.monotonic()
+            halted = context.journal.failed or context.journal.abandoned
+        return halted
+
+    return check

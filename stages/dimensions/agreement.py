@@ -1,0 +1,90 @@
+"""How well the voters agree with each other, and with a column of labels."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ...schemas.dimensions import Agreement, Assignment, LabelAgreement
+from ...schemas.errors import InputError, RowError, suggestion
+from ...schemas.item import Item
+from ..sources.fields import Fields
+from ..sources.values import as_text, loose
+
+
+def _key(name: str) -> str:
+    return loose(name.replace("_", " "))
+
+
+def read_labels(items: Sequence[Item], column: str) -> dict[str, str]:
+    """By item id, for the items that have one."""
+    labels, known = {}, set()
+    for item in items:
+        meta = json.loads(item.meta)
+        known |= meta.keys()
+        try:
+            label = as_text(Fields(meta, set()).get(column), f"the label '{column}'")
+        except RowError as error:
+            raise InputError(f"`dimensions.labels`: {item.origin}: {error.detail}") from None
+        if label:
+            labels[item.id] = label
+    if not labels:
+        hint = suggestion(column, sorted(known)) if known else "Add it, or remove the key."
+        raise InputError(f"`dimensions.labels`: no item has a value under '{column}'. {hint}")
+    return labels
+
+
+def voter_agreement(
+    assignments: Mapping[str, Assignment], names: Sequence[str], first: int
+) -> Agreement:
+    """`names` tell votes from failures. Every item has had its `first` voters."""
+    valid = set(names)
+    cast = [[vote for vote in a.votes if vote in valid] for a in assignments.values()]
+    panels = [a.votes[:first] for a in assignments.values() if valid.issuperset(a.votes[:first])]
+    return Agreement(
+        items=len(cast),
+        votes=sum(map(len, cast)),
+        unanimous=sum(len(set(votes)) == 1 for votes in cast),
+        ties=sum(assignment.tie for assignment in assignments.values()),
+        fleiss_kappa=fleiss_kappa(panels) if first > 1 and panels else None,
+        fleiss_voters=first,
+    )
+
+
+def fleiss_kappa(panels: Sequence[Sequence[str]]) -> float | None:
+    size = len(panels[0])
+    pairs = sum(count * (count - 1) for panel in panels for count in Counter(panel).values())
+    totals = Counter(vote for panel in panels for vote in panel)
+    chance = sum(count**2 for count in totals.values()) / totals.total() ** 2
+    return _beyond_chance(pairs / (len(panels) * size * (size - 1)), chance)
+
+
+def _beyond_chance(observed: float, chance: float) -> float | None:
+    return None if chance == 1 else round((observed - chance) / (1 - chance), 4)
+
+
+def label_agreement(
+    assignments: Mapping[str, Assignment],
+    names: Sequence[str],
+    column: str,
+    labels: Mapping[str, str],
+) -> LabelAgreement:
+    from sklearn.metrics import normalized_mutual_info_score
+
+    pairs = [(_key(labels[i]), _key(a.dimension)) for i, a in assignments.items() if i in labels]
+    keys = set(map(_key, names))
+    compared = [pair for pair in pairs if pair[0] in keys]
+    accuracy = kappa = None
+    if compared:
+        theirs, ours = (Counter(side) for side in zip(*compared, strict=True))
+        accuracy = sum(label == dimension for label, dimension in compared) / len(compared)
+        kappa = _beyond_chance(
+            accuracy, sum(theirs[k] * ours[k] for k in ours) / len(compared) ** 2
+        )
+    return LabelAgreement(
+        column=column,
+        labelled=len(pairs),
+        nmi=round(normalized_mutual_info_score(*zip(*pairs, strict=True)), 4) if pairs else 0,
+        compared=len(compared),
+        accuracy=accuracy and round(accuracy, 4),
+        kappa=kappa,
+    )

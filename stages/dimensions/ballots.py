@@ -1,0 +1,129 @@
+"""The question that a language model is asked about an item, and how its reply is read."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from ...models.chat.endpoint import Endpoint
+from ...models.chat.messages import Message, ReplyType, Request
+from ...prompts.library import Prompts
+from ...schemas.dimensions import OTHER, Dimension, own_other
+from ...schemas.hashing import digest
+from ...schemas.item import LETTERS, Item
+from ...schemas.recipe import Dimensions
+from ..asking import interleaved, shown_pictures
+from ..sources.values import loose
+
+_QUESTION_CHARACTERS = 6000
+_OPTION_CHARACTERS = 300
+# One tile of OpenAI's, and enough to tell what kind of question it is.
+_PICTURE_SIDE = 512
+_REPLY_TOKENS = 128
+_NEGATION = re.compile(r"\b(not|no|neither|none|cannot|unable|or)\b|n't\b")
+
+
+def with_other(dimensions: Sequence[Dimension]) -> list[Dimension]:
+    if own_other(dimension.name for dimension in dimensions):
+        return list(dimensions)
+    return [*dimensions, Dimension(name=OTHER, definition="It fits none of the others.")]
+
+
+def ballot_key(item: Item) -> str:
+    """Items with one key look the same to a voter, and share their votes."""
+    return digest(item.question, item.choices, [medium.hash for medium in item.pictures])
+
+
+def shortened(text: str, limit: int) -> str:
+    """Without its middle, since a question often comes after a long passage."""
+    return text if len(text) <= limit else f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """Voters see the question, options and pictures; never the answer, source or category."""
+
+    prompts: Prompts
+    dimensions: Sequence[Dimension]
+    voters: Sequence[Endpoint]
+    max_pictures: int
+
+    @classmethod
+    def of_voters(
+        cls,
+        prompts: Prompts,
+        dimensions: Sequence[Dimension],
+        models: Mapping[str, Endpoint],
+        settings: Dimensions,
+    ) -> "Ballot":
+        voters = [model for role, model in models.items() if role.startswith("voter")]
+        return cls(prompts, dimensions, voters, settings.max_pictures)
+
+    def request(self, item: Item, voter: int) -> Request:
+        model, listed = self.voters[voter], with_other(self.dimensions)
+        # From the content alone, so that a new seed or source name asks nothing again.
+        own = digest(item.question, item.choices, voter)
+        text = self.prompts.render(
+            "vote",
+            question=shortened(item.question, _QUESTION_CHARACTERS),
+            options=[
+                {"letter": letter, "text": shortened(option, _OPTION_CHARACTERS)}
+                for letter, option in zip(LETTERS, item.choices or (), strict=False)
+            ],
+            dimensions=sorted(listed, key=lambda dimension: digest(own, dimension.name)),
+        )
+        most = self.max_pictures if model.settings.vision else 0
+        parts = interleaved(text, shown_pictures(item, most, _PICTURE_SIDE))
+        return Request(
+            model,
+            (Message("user", tuple(parts)),),
+            # In one order for all, because a service compiles each new schema anew.
+            vote_type(tuple(sorted(dimension.name for dimension in listed))),
+            reply_tokens=_REPLY_TOKENS,
+            repeat=voter,
+        )
+
+
+@lru_cache(maxsize=64)
+def vote_type(names: tuple[str, ...]) -> type[ReplyType]:
+    class Vote(ReplyType):
+        dimension: str = Field(json_schema_extra={"enum": list(names)})
+
+        @model_validator(mode="before")
+        @classmethod
+        def _one_of_the_names(cls, data: Any) -> Any:
+            if isinstance(data, dict):
+                # A server that ignores the schema leaves the model to name the field.
+                data = next(iter(data.values())) if len(data) == 1 else data.get("dimension")
+            name = named_dimension(data, names) if isinstance(data, str) else None
+            if name is None:
+                raise ValueError("it does not name exactly one capability from the list")
+            return {"dimension": name}
+
+    return Vote
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.sub(r"[*_`\"']", " ", loose(text).replace("n't", " not")).split())
+
+
+def named_dimension(text: str, names: Sequence[str]) -> str | None:
+    """The name that a reply gives alone, as a heading, or as the only one in a plain sentence."""
+    if text in names:
+        return text
+    plain = {_plain(name): name for name in names}
+    whole = _plain(text).strip(" .")
+    # A model may copy the list's line, definition and all, or put "Answer:" in front.
+    for part in (whole, whole.partition(":")[0], whole.rpartition(":")[2]):
+        if (key := part.strip(" .-")) in plain:
+            return plain[key]
+    # "Other" is too common a word to count inside a sentence.
+    sought = sorted(set(plain) - {OTHER.casefold(), ""}, key=len, reverse=True)
+    pattern = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sought)) or '(?!)'})(?!\w)")
+    found = set(pattern.findall(whole))
+    if len(found) != 1 or _NEGATION.search(pattern.sub(" ", whole)):
+        return None
+    return plain[found.pop()]

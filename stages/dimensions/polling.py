@@ -1,0 +1,74 @@
+"""Have language models vote on items, in waves, until each item's winner is certain."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...models.chat.client import Client, too_many_failures
+from ...models.chat.judging import Answer
+from ...schemas.dimensions import Assignment
+from ...schemas.item import Item, reason_code
+from .ballots import Ballot
+from .tally import is_tie, votes_to_ask, winner
+
+
+@dataclass
+class Poll:
+    item: Item
+    # In the order of the voters.
+    answers: list[Answer] = field(default_factory=list)
+
+    @property
+    def votes(self) -> list[str | None]:
+        return [None if answer.fault else answer.value.dimension for answer in self.answers]
+
+    @property
+    def written_votes(self) -> list[str]:
+        return [f"({a.fault.code})" if a.fault else a.value.dimension for a in self.answers]
+
+    def assignment(self, voters: int) -> Assignment | None:
+        name = winner(self.votes, voters)
+        if name is None:
+            return None
+        return Assignment(dimension=name, votes=self.written_votes, tie=is_tie(self.votes))
+
+    def failure(self, ballot: Ballot) -> tuple[str, str]:
+        """The ledger's reason for the first failed vote, and its raw reply."""
+        at, fault = next((at, a.fault) for at, a in enumerate(self.answers) if a.fault)
+        voter = f"voter {at + 1}, {ballot.voters[at].name}"
+        votes = ", ".join(self.written_votes)
+        reason = f"{fault.code}: {voter}: {fault.detail}; no winner is certain from {votes}"
+        return reason, self.answers[at].reply.text
+
+
+def hold_polls(
+    client: Client,
+    stage: str,
+    ballot: Ballot,
+    items: Sequence[Item],
+    early_stop: bool,
+    *,
+    again: bool = False,
+    live: bool = False,
+) -> list[Poll]:
+    polls = [Poll(item) for item in items]
+    while wave := [
+        (poll, len(poll.answers) + ahead)
+        for poll in polls
+        for ahead in range(votes_to_ask(poll.votes, len(ballot.voters), early_stop))
+    ]:
+        requests = [ballot.request(poll.item, voter) for poll, voter in wave]
+        answers = client.ask_all(stage, requests, again=again, live=live)
+        for (poll, _), answer in zip(wave, answers, strict=True):
+            poll.answers.append(answer)
+    return polls
+
+
+def require_few_failures(failures: Sequence[Sequence[str]], total: int, limit: float) -> None:
+    """Each failure is a reason and a raw reply."""
+    if len(failures) > limit * total or len(failures) == total:
+        commonest = Counter(reason_code(reason) for reason, _ in failures).most_common(1)[0][0]
+        reason, reply = next(pair for pair in failures if reason_code(pair[0]) == commonest)
+        raise too_many_failures(
+            f"{len(failures)} of {total} items got no label", limit, reason, reply
+        )
