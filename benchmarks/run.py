@@ -1,14 +1,22 @@
-"""Measure the figures in docs/measurements.md. Usage: run.py [pool] [dimensions] [pictures]"""
+"""Measure the figures in docs/measurements.md. Usage: run.py [NAME]..."""
 
 import sys
 from pathlib import Path
 
+import calls
 import dimensions
 import pictures
 import pool
+import small_model
 
 ROOT = Path(__file__).resolve().parent.parent
-BENCHMARKS = {"pool": pool.measure, "dimensions": dimensions.measure, "pictures": pictures.measure}
+BENCHMARKS = {
+    "pool": pool.measure,
+    "dimensions": dimensions.measure,
+    "pictures": pictures.measure,
+    "calls": calls.measure,
+    "small-model": small_model.measure,
+}
 
 if __name__ == "__main__":
     shared = ROOT.parent / "shared"

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -67,6 +68,10 @@ class Ingested:
         return files | ({"media": digest(media)} if media else {})
 
 
+def _blobs_remain(blobs: BlobStore, entry: Entry) -> bool:
+    return all(map(blobs.holds, entry.load("blobs")))
+
+
 def read(context: Context, index: int) -> Iterator[Shard]:
     source = context.recipe.sources[index]
     blobs = BlobStore(context.cache.root / "media")
@@ -90,14 +95,11 @@ def read(context: Context, index: int) -> Iterator[Shard]:
         save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
         save(folder, "blobs", sorted(blobs.stored))
 
-    def blobs_remain(entry: Entry) -> bool:
-        return all(map(blobs.holds, entry.load("blobs")))
-
     try:
         inputs = input_digests(source, context.base)
-        settings = source.model_dump(exclude={"missing_media"})
+        settings = source.model_dump(exclude={"missing_media", "frames", "description"})
         key = [code_digest(), settings, inputs, str(context.base), str(blobs.folder)]
-        entry, cached = context.cache.run("read", key, compute, blobs_remain)
+        entry, cached = context.cache.run("read", key, compute, partial(_blobs_remain, blobs))
     except (InputError, PermissionError) as error:
         raise InputError(f"source '{source.name}': {error}") from None
     summary = entry.load("summary")
@@ -110,16 +112,26 @@ def read(context: Context, index: int) -> Iterator[Shard]:
 def check(context: Context, shard: Shard) -> Iterator[tuple[Shard, Entry]]:
     items = load_items(shard.read.folder / f"{shard.number}.parquet")
     hashes = hash_media(items)
-    keep_missing = keeps_missing_media(context.recipe.sources[shard.source], context.base)
+    source, blobs = context.recipe.sources[shard.source], BlobStore(context.cache.root / "media")
+    keep_missing = keeps_missing_media(source, context.base)
 
     def compute(folder: Path) -> None:
-        thumbnails = check_items(items, hashes, keep_missing)
+        thumbnails = check_items(items, hashes, keep_missing, source.frames, blobs)
+        save(folder, "blobs", sorted(blobs.stored))
         save_items(folder / "items.parquet", items)
         save(folder, "thumbnails", {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
         save(folder, "media", sorted(hashes.values()))
 
-    key = [code_digest(), shard.read.digest, shard.number, hashes, keep_missing]
-    entry, cached = context.cache.run("check", key, compute)
+    key = [
+        code_digest(),
+        shard.read.digest,
+        shard.number,
+        hashes,
+        keep_missing,
+        source.frames,
+        str(blobs.folder),
+    ]
+    entry, cached = context.cache.run("check", key, compute, partial(_blobs_remain, blobs))
     context.done("check", len(items), cached)
     yield shard, entry
 

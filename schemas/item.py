@@ -11,7 +11,8 @@ from .hashing import digest
 AnswerType = Literal[
     "choice", "yes_no", "number", "points", "text", "open", "tools", "plan", "episode", "trace"
 ]
-MediumKind = Literal["image", "video"]
+# A frame is taken from the video before it. A mask is moved into `scoring` when it is checked.
+MediumKind = Literal["image", "video", "frame", "mask"]
 
 LETTERS = tuple(ascii_uppercase)
 IMAGE_MARKER = re.compile(r"<image[ _]?(\d{1,4})>", re.IGNORECASE)
@@ -88,8 +89,8 @@ class Item:
 
     @property
     def pictures(self) -> list[Medium]:
-        """The pictures whose bytes are at hand."""
-        return [medium for medium in self.media if medium.kind == "image" and medium.present]
+        """The pictures and frames whose bytes are at hand."""
+        return [m for m in self.media if m.kind in ("image", "frame") and m.present]
 
     def drop(self, fate: Fate, code: str, detail: str) -> None:
         self.fate = fate.value

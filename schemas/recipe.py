@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -17,11 +18,19 @@ from pydantic import (
 from .errors import suggestion
 from .item import AnswerType
 from .models import Budget, Failures, ModelSettings, is_model_name
+from .presets import PRESETS, preset_name
 from .ready_dimensions import READY_DIMENSIONS
 from .section import Count, Keyword, Name, Section, Text, require_distinct
 
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
+
+
+Texts = Annotated[list[Text], Field(min_length=1)]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
 
 class Selector(Section):
@@ -60,6 +69,7 @@ class Columns(Section):
     answers: Column = None
     images: Column = None
     video: Column = None
+    mask: Column = None
     category: Column = None
     group: Column = None
     embedding: Column = None
@@ -87,10 +97,11 @@ class Part(ItemRules):
 
 class Source(ItemRules):
     name: Name
+    preset: Text | None = None
     path: Text | None = None
     hub: Text | None = None
-    config: Text | None = None
-    split: Text | None = None
+    config: Text | Texts | None = None
+    split: Text | Texts | None = None
     revision: Text | None = None
     encoding: Text = "utf-8-sig"
     sheet: Text | None = None
@@ -100,9 +111,29 @@ class Source(ItemRules):
     explode: Text | None = None
     parts: list[Part] = []
     media_root: Text | None = None
+    archives: Annotated[list[Text] | None, BeforeValidator(_listed)] = None
+    frames: Annotated[int, Field(ge=0, le=256)] = 8
     missing_media: Annotated[Literal["reject", "keep"] | None, Keyword] = None
     license: Text | None = None
     description: Text | None = None
+
+    @property
+    def configs(self) -> Sequence[str | None]:
+        return self.config if isinstance(self.config, list) else [self.config]
+
+    @property
+    def splits(self) -> Sequence[str | None]:
+        return self.split if isinstance(self.split, list) else [self.split]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_preset(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or data.get("preset") is None:
+            return data
+        if (name := preset_name(written := str(data["preset"]))) is None:
+            raise ValueError(f"no preset is named '{written}'. {suggestion(written, PRESETS)}")
+        local = {"hub": None} if data.get("path") else {}
+        return {"name": name} | PRESETS[name].defaults | local | data | {"preset": name}
 
     def rules_by_part(self) -> dict[str | None, ItemRules]:
         return {part.name: part for part in self.parts} or {None: self}
@@ -120,7 +151,7 @@ class Source(ItemRules):
     def _consistent(self) -> Self:
         if (self.path is None) == (self.hub is None):
             raise ValueError("give either `path` or `hub`")
-        if self.path and (self.config or self.revision):
+        if self.path and (self.revision or (self.config and not self.preset)):
             raise ValueError("`config` and `revision` go with `hub`")
         require_distinct([part.name for part in self.parts], "part")
         return self

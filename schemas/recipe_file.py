@@ -83,7 +83,7 @@ def _apply(data: dict[str, Any], override: str) -> None:
     dotted, equals, text = override.partition("=")
     if not equals or not dotted:
         raise InputError(f"--set {excerpt(override)}: write KEY=VALUE, such as select.size=500.")
-    *parents, last = dotted.strip().split(".")
+    *parents, last = _steps(dotted.strip(), data)
     node: Any = data
     for step in parents:
         slot = _slot(node, step, dotted)
@@ -96,13 +96,23 @@ def _apply(data: dict[str, Any], override: str) -> None:
         node.pop("per_dimension" if last == "size" else "size", None)
 
 
+def _steps(dotted: str, data: dict[str, Any]) -> list[str]:
+    """The name of an entry under `models` may hold dots, as in openai:gpt-4.1."""
+    entries = data.get("models")
+    for name in sorted(map(str, entries), reverse=True) if isinstance(entries, dict) else ():
+        if dotted.startswith(start := f"models.{name}."):
+            return ["models", name, *dotted.removeprefix(start).split(".")]
+    return dotted.split(".")
+
+
 def _slot(node: Any, step: str, dotted: str) -> str | int:
     """The key of a mapping, or the position of a list entry given by its name or number."""
     if isinstance(node, dict):
         return step
     if not isinstance(node, list):
         raise InputError(f"--set {dotted}: there are no keys inside {excerpt(node)}.")
-    names = [str(entry.get("name")) if isinstance(entry, dict) else "" for entry in node]
+    entries = (entry if isinstance(entry, dict) else {} for entry in node)
+    names = [str(entry.get("name") or entry.get("preset") or "") for entry in entries]
     if step in names:
         return names.index(step)
     if step.isdecimal() and int(step) < len(node):

@@ -1,8 +1,9 @@
-"""Check that each item's pictures are there and can be decoded."""
+"""Check that each item's pictures, masks and videos are there and can be decoded."""
 
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from ..schemas import limits
@@ -10,7 +11,10 @@ from ..schemas.errors import InputError, RowError
 from ..schemas.hashing import file_digest
 from ..schemas.item import Fate, Item, Medium, reason_code
 from .duplicates.pictures import thumbnail
+from .masks import absorb_mask
 from .pictures import open_picture
+from .sources.media import BlobStore
+from .video import video_frames
 
 
 def hash_media(items: Sequence[Item]) -> dict[str, str]:
@@ -21,17 +25,18 @@ def hash_media(items: Sequence[Item]) -> dict[str, str]:
 
 
 def check_items(
-    items: Sequence[Item], hashes: dict[str, str], keep_missing: bool
+    items: Sequence[Item], hashes: dict[str, str], keep_missing: bool, frames: int, blobs: BlobStore
 ) -> dict[str, bytes]:
     """Mark media as present and reject unusable items. Returns thumbnails by picture hash."""
-    thumbnails: dict[str, bytes] = {}
+    checker = _Checker(keep_missing, frames, blobs)
     for item in (item for item in items if item.fate is None):
         for medium in item.media:
             medium.hash = medium.hash or hashes.get(str(medium.location))
             medium.location = medium.location and os.path.realpath(medium.location)
+        checked = []
         for medium in item.media:
             try:
-                _check_medium(medium, keep_missing, thumbnails)
+                checked += checker.checked(item, medium)
             except RowError as error:
                 name = (
                     f"{medium.kind} '{medium.reference}'"
@@ -40,17 +45,48 @@ def check_items(
                 )
                 item.drop(Fate.REJECTED, error.code, f"{item.origin}: {name} {error.detail}")
                 break
-    return thumbnails
+        else:
+            item.media = checked
+    return checker.thumbnails
 
 
-def _check_medium(medium: Medium, keep_missing: bool, thumbnails: dict[str, bytes]) -> None:
-    if not medium.present and not keep_missing:
-        remedy = "set `media_root` to its folder" if medium.location else "supply it as a file"
-        raise RowError("missing_media", f"is absent; {remedy}, or set `missing_media: keep`")
-    if medium.kind == "image" and medium.present and medium.key not in thumbnails:
+class _Checker:
+    def __init__(self, keep_missing: bool, frames: int, blobs: BlobStore) -> None:
+        self._keep_missing, self._frame_count, self._blobs = keep_missing, frames, blobs
+        self.thumbnails: dict[str, bytes] = {}
+        # The items of one video are neighbours.
+        self._frames = lru_cache(maxsize=4)(video_frames)
+
+    def checked(self, item: Item, medium: Medium) -> list[Medium]:
+        """What takes the medium's place: a video gains its frames, and a mask goes."""
+        if not medium.present:
+            remedy = "set `media_root` to its folder" if medium.location else "supply it as a file"
+            if medium.kind == "mask":
+                raise RowError("missing_media", f"is absent; {remedy}")
+            if not self._keep_missing:
+                raise RowError(
+                    "missing_media", f"is absent; {remedy}, or set `missing_media: keep`"
+                )
+            return [medium]
+        if medium.kind == "video":
+            return [medium, *self._frames_of(medium)]
         if os.path.getsize(str(medium.location)) > limits.PICTURE_BYTES:
             raise RowError("too_large", "is larger than 128 MiB; scale it down")
-        thumbnails[medium.key] = thumbnail(open_picture(medium))
+        if medium.kind == "mask":
+            absorb_mask(item, medium)
+            return []
+        if medium.kind == "image" and medium.key not in self.thumbnails:
+            self.thumbnails[medium.key] = thumbnail(open_picture(medium))
+        return [medium]
+
+    def _frames_of(self, video: Medium) -> list[Medium]:
+        # A release's video has no file, and brings its frames.
+        if video.location is None or not self._frame_count:
+            return []
+        return [
+            self._blobs.put(data, "frame", f"{video.reference or ''}#t={second:.3f}")
+            for second, data in self._frames(video.location, self._frame_count)
+        ]
 
 
 def require_usable(source: str, items: Sequence[Item]) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -28,14 +29,16 @@ def open_picture(medium: Medium) -> Image.Image:
     return decode_picture(picture_bytes(medium))
 
 
-def decode_picture(data: bytes) -> Image.Image:
-    """Upright, in RGB, with white behind anything transparent."""
+def decode_picture(
+    data: bytes, convert: Callable[[Image.Image], Image.Image] | None = None
+) -> Image.Image:
+    """Upright and, unless `convert` is given, in RGB with white behind anything transparent."""
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(data), formats=_FORMATS)
         if image.width * image.height > limits.PICTURE_PIXELS:
             raise Image.DecompressionBombError
-        return _as_rgb(ImageOps.exif_transpose(image))
+        return (convert or _as_rgb)(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
         raise RowError("too_large", "has more than 80 million pixels; scale it down") from None
     except UnidentifiedImageError:

@@ -82,9 +82,11 @@ class Project:
         if content is not None:
             self.write(path, content)
         source = Source.model_validate({"name": "s", "path": path, **settings})
-        result = read_source(source, self.folder, BlobStore(self.folder / ".blobs"))
+        blobs = BlobStore(self.folder / ".blobs")
+        result = read_source(source, self.folder, blobs)
         self.notes = result.notes
-        check_items(result.items, hash_media(result.items), source.missing_media == "keep")
+        keep = source.missing_media == "keep"
+        check_items(result.items, hash_media(result.items), keep, source.frames, blobs)
         return result.items
 
     def recipe(self, *sources, **settings):

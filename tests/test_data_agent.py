@@ -114,7 +114,7 @@ def test_a_proposer_with_no_usable_reply_stops_the_build_and_is_asked_again(serv
     twice = [{"name": name, "definition": "a skill"} for name in ("Count", "count")]
     server.script = lambda asked: json.dumps({"dimensions": twice})
     with pytest.raises(
-        api.BenchloomError, match="the proposer, gemini:p.*two dimensions are named"
+        api.BenchloomError, match=r"the proposer, gemini:p.*two dimensions are named"
     ):
         build()
     server.script = agent

@@ -12,6 +12,7 @@ import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from benchmark_copies import omnispatial
 from support import embedded_rows, picture, rows_of
 
 COMMIT = "a" * 40
@@ -39,6 +40,8 @@ def parquet(count):
 
 
 FILES = {"README.md": CARD.encode(), "test.parquet": parquet(3), "train.parquet": parquet(5)}
+# A repository of plain files and archives, as some presets have.
+FILES |= omnispatial()
 LISTING = [
     {"type": "file", "path": name, "size": len(data), "oid": COMMIT} for name, data in FILES.items()
 ]
@@ -104,6 +107,14 @@ def test_init_and_build_from_a_hub_id(project, environment):
     assert {row["images"][0]["bytes"] for row in rows_of(project.folder / "out")} == set(
         map(picture, range(5))
     )
+
+
+def test_a_preset_downloads_its_own_files_only(project, environment):
+    project.recipe({"preset": "omnispatial", "hub": "lab/quiz"})
+    result = project.run("build", "recipe.yaml", "--dry-run", "--json", env=environment)
+    assert json.loads(result.stdout)["counts"] == {"read": 2, "rejected": 0}, result.stderr
+    fetched = project.folder.glob("hf/hub/*/snapshots/*/*")
+    assert [path.name for path in fetched] == ["OmniSpatial-test.zip"]
 
 
 def test_an_unknown_dataset_is_explained(project, environment):

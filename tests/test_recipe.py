@@ -25,6 +25,18 @@ def load(project, extra="", *overrides):
         ("select: {size: 1.000}", "select.size"),
         ("select: {method: best}", "'kmeans' or 'random'"),
         ("dimensions: {method: given}", "needs `given"),
+        ("dimensions: {given: a2evl}", "Did you mean 'a2eval'"),
+        ("dimensions: {model: gpt-4o}", "the proposer is 'gpt-4o'. Write openai:NAME"),
+        ("dimensions: {model: juge}\nmodels: {judge: {model: 'openai:m'}}", "Did you mean 'judge'"),
+        ("dimensions: {voters: ['openai:m']}", "the proposer has no model"),
+        ("dimensions: {method: column, model: 'openai:m'}", "asks no model"),
+        ("models: {judge: {concurrency: 2}}", "models.judge: set `model` to"),
+        ("models: {'local:m': {batch: true}}", "`batch` does not apply to a local"),
+        ("models: {'openai:m': {base_url: 'localhost:8000'}}", "such as http://localhost"),
+        ("budget: {usd: nan}", "budget.usd"),
+        ("budget: {usd: '1,500'}", "budget.usd"),
+        ("select: {per_dimension: 5, allocation: adaptive}", "adaptive allocation takes `size`"),
+        ("  - {preset: erka}", "Did you mean 'erqa'"),
         ("splits: {train: 0.5, test: 0.2}", "add up to 0.7"),
         ("splits: {my-test: 1}", "cannot open a split named 'my-test'"),
         ("name: ../elsewhere", "a name has up to"),
@@ -37,6 +49,26 @@ def load(project, extra="", *overrides):
 def test_mistakes_are_named(project, extra, message):
     with pytest.raises(InputError, match=message):
         load(project, extra)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "key_env: AIzaSECRET",
+        "api_key: sk-SECRET",
+        "base_url: 'https://me:SECRET@example.org'",
+        "base_url: 'https://example.org?key=SECRET'",
+    ],
+)
+def test_a_key_in_a_recipe_is_refused_and_not_repeated(project, setting):
+    with pytest.raises(InputError, match="key") as caught:
+        load(project, f"models: {{'openai:m': {{{setting}}}}}")
+    assert "SECRET" not in str(caught.value)
+
+
+def test_an_override_reaches_an_entry_with_a_dot_in_its_name(project):
+    recipe = load(project, "models: {'openai:gpt-4.1': }", "models.openai:gpt-4.1.concurrency=3")
+    assert recipe.models["openai:gpt-4.1"].concurrency == 3
 
 
 def test_scalars_stay_as_typed(project):
@@ -66,5 +98,8 @@ def test_bad_overrides(project, override):
 
 
 def test_the_manifests_recipe_means_the_same_when_read_again(project):
-    recipe = load(project, "    columns: {images: null, question: [a, b]}")
+    recipe = load(
+        project,
+        "    columns: {images: null, question: [a, b]}\n  - {preset: blink, path: b}\ndimensions: {given: a2eval, model: 'openai:m'}",
+    )
     assert Recipe.model_validate(recipe.model_dump(mode="json")) == recipe

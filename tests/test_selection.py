@@ -39,6 +39,23 @@ def test_equal_quotas_add_up_and_differ_by_one_unless_a_dimension_ran_out(counts
         assert quota == sizes[name] or max(quotas.values()) - 1 <= quota < sizes[name]
 
 
+def test_adaptive_quotas_follow_spread_and_the_root_of_size():
+    sizes = {"wide": 400, "tight": 400, "small": 100, "tiny": 2, "same": 900, "Other": 9}
+    spreads = {"wide": 1, "tight": 0.5, "small": 1, "tiny": 1, "same": 0}
+    quotas = allocate(sizes, Select(size=83, allocation="adaptive"), "Other", spreads)
+    assert quotas == {"wide": 40, "tight": 20, "small": 20, "tiny": 2, "same": 1, "Other": 0}
+
+
+def test_adaptive_selection_measures_spread_on_the_vectors():
+    vectors = np.random.default_rng(0).normal(size=(400, 6)).astype(np.float32)
+    vectors[200:] *= 3
+    labels = ["tight"] * 200 + ["wide"] * 200
+    dimensions = DimensionSet(method="column", dimensions=[])
+    settings = Select(size=40, allocation="adaptive")
+    selection = select_items(list(map(str, range(400))), labels, vectors, dimensions, settings, 0)
+    assert Counter(labels[int(id_)] for id_ in selection.weights) == {"tight": 10, "wide": 30}
+
+
 def select(seed=0, **settings):
     labels = [name for name, size in SIZES.items() for _ in range(size)]
     ids = [f"{name}-{at}" for at, name in enumerate(labels)]

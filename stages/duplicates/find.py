@@ -40,7 +40,7 @@ def find_duplicates(
     items: Sequence[Item], vectors: Vectors, thumbnails: Mapping[str, bytes], settings: Duplicates
 ) -> tuple[dict[str, Match], dict[str, str]]:
     """The match of each duplicate and the group of each item. Of twins, the earlier stays."""
-    pictures = {medium.key: medium for item in items for medium in item.pictures}
+    pictures = {m.key: m for item in items for m in item.pictures if m.kind == "image"}
     copies = copied_pictures(pictures, thumbnails) if settings.near else {}
     identity = media_identities(items, copies)
     forms = [_form(item, identity) for item in items]
@@ -61,7 +61,8 @@ def find_duplicates(
 def _form(item: Item, identity: Mapping[str, str]) -> _Form:
     answer = item.answer_text
     return _Form(
-        media=tuple(identity[medium.key] for medium in item.media),
+        # Unrelated videos have black frames in common.
+        media=tuple(identity[medium.key] for medium in item.media if medium.kind != "frame"),
         options=tuple(sorted(map(words, item.choices or ()))),
         answer=None if answer is None else words(answer),
         question=words(item.question),

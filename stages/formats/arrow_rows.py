@@ -1,4 +1,4 @@
-"""Parquet files and Hub datasets, which both arrive as Arrow batches."""
+"""Parquet files, and other tables that arrive as Arrow batches."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -8,12 +8,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...schemas.errors import InputError, suggestion
-from ...schemas.recipe import Source
+from ...schemas.errors import InputError
 from .table import ReadOptions, Row, Table
 
 # Small, because a row may hold megabytes of pictures.
-_BATCH_ROWS = 64
+BATCH_ROWS = 64
 
 
 def open_parquet(path: Path, name: str, options: ReadOptions | None = None) -> Table:
@@ -23,44 +22,19 @@ def open_parquet(path: Path, name: str, options: ReadOptions | None = None) -> T
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             with pq.ParquetFile(path) as file:
-                yield from file.iter_batches(_BATCH_ROWS)
+                yield from file.iter_batches(BATCH_ROWS)
         except (pa.ArrowException, OSError) as error:
             raise damaged(error) from None
 
     try:
-        return _table(name, path, pq.read_schema(path), batches)
+        return arrow_table(name, path, pq.read_schema(path), batches)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise damaged(error) from None
 
 
-def open_hub(source: Source, base: Path) -> tuple[Table, list[Path]]:
-    """The dataset's rows, and the local files that hold them."""
-    import datasets
-
-    name = str(source.hub)
-    local = base / name
-    try:
-        splits = datasets.load_dataset(
-            str(local) if local.is_dir() else name, source.config, revision=source.revision
-        )
-    except Exception as error:  # datasets passes on what its file and HTTP layers raise
-        raise InputError(
-            f"{name}: could not be loaded from the Hub: {error}\n"
-            "Check `hub`, `config` and `revision`; a gated dataset needs `hf auth login`."
-        ) from None
-    names = [str(split) for split in splits]
-    split = source.split or (names[0] if len(names) == 1 else "test")
-    if split not in names:
-        raise InputError(f"{name}: no split '{split}'; set `split`. {suggestion(split, names)}")
-    dataset = splits[split].with_format("arrow")
-    schema = dataset.features.arrow_schema
-    table = _table(f"{name} ({split})", base / "_", schema, lambda: dataset.iter(_BATCH_ROWS))
-    if source.split is None and len(names) > 1:
-        table.notes.append(f"read the split 'test' of {', '.join(names)}; `split` names another")
-    return table, [Path(file["filename"]) for file in dataset.cache_files]
-
-
-def _table(name: str, path: Path, schema: pa.Schema, batches: Callable[[], Iterable[Any]]) -> Table:
+def arrow_table(
+    name: str, path: Path, schema: pa.Schema, batches: Callable[[], Iterable[Any]]
+) -> Table:
     labels = _class_labels(schema)
 
     def rows() -> Iterator[Row]:

@@ -52,8 +52,13 @@ def resolve(base: Path, written: str) -> Path:
     return Path(os.path.realpath(base / os.path.expanduser(written)))
 
 
+def absolute(base: Path, written: str) -> Path:
+    """With links left as they are: the Hub's cache is a tree of links to files with no suffix."""
+    return Path(os.path.abspath(base / os.path.expanduser(written)))
+
+
 def find_files(written: str, base: Path) -> Files:
-    path = Path(os.path.abspath(base / os.path.expanduser(written)))
+    path = absolute(base, written)
     if path.is_file():
         if path.suffix.lower() not in _OPENERS:
             raise InputError(f"{written}: unknown format. Save it as one of {' '.join(_OPENERS)}.")
@@ -81,7 +86,7 @@ def find_files(written: str, base: Path) -> Files:
 
 
 def open_file(path: Path, name: str, options: ReadOptions) -> Table:
-    return _OPENERS[path.suffix.lower()](path, name, options)
+    return _OPENERS[Path(name).suffix.lower()](path, name, options)
 
 
 def open_pictures(files: Files) -> Table:

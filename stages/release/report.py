@@ -9,9 +9,11 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from ...schemas.item import LETTERS, Fate, Item, Medium, reason_code
 from ...schemas.release import Manifest
+from ..masks import stored_mask
 from ..pictures import open_picture
 from ..vectors import Vectors, unit
 from .contents import Contents
@@ -24,6 +26,7 @@ _DIMENSIONS_SAMPLED = 60
 _EXAMPLES_PER_REASON = 3
 _PICTURES_PER_ITEM = 2
 _THUMBNAIL_SIZE = (300, 200)
+_MASK_COLOUR = (0, 220, 90)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> s
         },
         twins=[(item, by_id[str(item.twin)]) for item in _examples(duplicates)],
         rejected=_examples(item for item in contents.items if item.fate == Fate.REJECTED),
-        thumbnails=lambda item: [_thumbnail(m) for m in item.pictures[:_PICTURES_PER_ITEM]],
+        thumbnails=lambda item: [_thumbnail(m, item) for m in item.pictures[:_PICTURES_PER_ITEM]],
         letters=LETTERS,
     )
 
@@ -120,8 +123,11 @@ def _likeness(sources: list[str], contents: Contents, vectors: Vectors) -> Heatm
     return Heatmap(sources, sources, cells)
 
 
-def _thumbnail(medium: Medium) -> str:
+def _thumbnail(medium: Medium, item: Item) -> str:
     image, buffer = open_picture(medium), io.BytesIO()
     image.thumbnail(_THUMBNAIL_SIZE)
+    if (mask := stored_mask(item)) and medium is item.pictures[0]:
+        tint = Image.blend(image, Image.new("RGB", image.size, _MASK_COLOUR), 0.55)
+        image = Image.composite(tint, image, mask.resize(image.size))
     image.save(buffer, "JPEG", quality=80)
     return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
 from ...schemas.errors import RowError, excerpt
@@ -17,6 +18,7 @@ from .draft import Draft
 from .expand import file_fields
 from .fields import FILE, Fields, expressions
 from .media import MediaReader
+from .preset_rows import ROW_READERS, PresetRow
 from .values import as_json, as_text, structured
 
 # Their fields stay in `meta` as well, because no item column holds them.
@@ -40,7 +42,7 @@ class Mapper:
     def _file_fields(self) -> dict[str, Any]:
         return file_fields(self.file)
 
-    def draft(self, row: Row) -> Draft:
+    def draft(self, row: Row, number: int) -> Draft:
         source = self.source
         item = Item(
             source.name, f"{self.file}, {row.place}", part=self.part, license=source.license
@@ -49,18 +51,19 @@ class Mapper:
         try:
             if row.problem:
                 raise RowError("unreadable_row", row.problem)
-            self._fill(draft, row)
+            self._fill(draft, row, number)
         except RowError as error:
             draft.reject(error)
             draft.raw_digest = _raw_digest(row)
         return draft
 
-    def _fill(self, draft: Draft, row: Row) -> None:
+    def _fill(self, draft: Draft, row: Row, number: int) -> None:
         fields = Fields({FILE: self._file_fields, **row.fields}, self.found, row.exploded)
-        item = draft.item
+        item, own = draft.item, PresetRow(row.fields, PurePosixPath(self.file), number)
+        preset = ROW_READERS[self.source.preset](own) if self.source.preset else {}
 
         def value(role: str) -> Any:
-            return fields.select(self.roles.get(role), role)
+            return fields.select(self.roles[role], role) if role in self.roles else preset.get(role)
 
         item.source_id = _label(value("id"), "id")
         item.question = _question(value("question"), value("hint"))
@@ -69,11 +72,18 @@ class Mapper:
         self._fill_answers(draft, value("answer"), value("answers"), options)
         item.media = self.media.read(value("images"), "image")
         item.media += self.media.read(value("video"), "video")
+        masks, scoring = self.media.read(value("mask"), "mask")[:1], preset.get("scoring", {})
+        if masks or "polygon" in scoring:
+            item.media += masks
+            item.answer_type, item.answer = "points", draft.written_answer
+            scoring = {"metric": "share_in_mask", "coordinates": "unit"} | scoring
+        item.scoring = as_json(scoring)
         item.category = _label(value("category"), "category")
         if group := _label(value("group"), "group"):
             item.group_keys.append(digest(item.source, "group", group))
         item.embedding = _embedding(value("embedding"))
-        meta = {k: v for k, v in row.fields.items() if column_key(k) not in self.consumed}
+        consumed = self.consumed | set(map(column_key, own.taken))
+        meta = {k: v for k, v in row.fields.items() if column_key(k) not in consumed}
         added = {"category": item.category, "part": self.part}
         item.meta = as_json({key: text for key, text in added.items() if text} | meta)
 

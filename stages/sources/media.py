@@ -1,17 +1,21 @@
 """Pictures and videos named by a cell: paths, URLs, bytes, base64, or lists of these."""
 
 import base64
+import io
 import os
 import re
+import shutil
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ...schemas import limits
 from ...schemas.errors import RowError, excerpt
 from ...schemas.hashing import bytes_digest, file_digest
 from ...schemas.item import Medium, MediumKind
+from ..formats.archives import Archives
 from .values import as_text, structured
 
 _DATA_URL = re.compile(r"data:[\w/+.-]*;base64,")
@@ -22,7 +26,7 @@ _LONGEST_PATH = 1024
 
 @dataclass
 class BlobStore:
-    """Keeps embedded pictures on disk under their hash, so that no stage holds them in memory."""
+    """Keeps embedded and unpacked media on disk under their hash, out of every stage's memory."""
 
     folder: Path
     stored: set[str] = field(default_factory=set)
@@ -33,18 +37,37 @@ class BlobStore:
     def holds(self, digest: str) -> bool:
         return self.path(digest).is_file() and file_digest(self.path(digest)) == digest
 
+    def put_file(self, file: IO[bytes]) -> str:
+        """Returns the hash of the content, which may be larger than memory."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.folder) as work:
+            with (copy := Path(work, "copy")).open("wb") as target:
+                shutil.copyfileobj(file, target)
+            digest = file_digest(copy)
+            self.path(digest).parent.mkdir(exist_ok=True)
+            copy.replace(self.path(digest))
+        self.stored.add(digest)
+        return digest
+
     def put(self, data: bytes, kind: MediumKind, reference: str | None = None) -> Medium:
         if len(data) > limits.PICTURE_BYTES:
             raise RowError("too_large", f"an embedded {kind} is larger than 128 MiB")
         digest = bytes_digest(data)
-        path = self.path(digest)
         if digest not in self.stored:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                file.write(data)
-            os.replace(file.name, path)
-            self.stored.add(digest)
-        return Medium(kind, reference, alias=digest, location=str(path), hash=digest)
+            self.put_file(io.BytesIO(data))
+        return Medium(kind, reference, alias=digest, location=str(self.path(digest)), hash=digest)
+
+    def take_from(self, archives: Archives, media: Iterable[Medium]) -> None:
+        """Unpack the named media that the archives hold, and nothing else."""
+        named = (medium for medium in media if medium.location and not medium.present)
+        found = [
+            (m, archives.find(Path(os.path.normpath(str(m.location))), str(m.reference)))
+            for m in named
+        ]
+        hashes = archives.unpack({member for _, member in found if member}, self.put_file)
+        for medium, member in found:
+            if member:
+                medium.hash, medium.location = hashes[member], str(self.path(hashes[member]))
 
 
 @dataclass(frozen=True)
@@ -81,8 +104,16 @@ class MediaReader:
         # The file may be named with the very accents or spaces that cleaning the cell changed.
         if raw != written and os.path.isfile(exact := os.path.join(self.folder, str(raw))):
             path = exact
+        # Cameras write .MP4 where a table says .mp4.
+        if not os.path.exists(path) and os.path.isfile(upper := _with_upper_suffix(path)):
+            path = upper
         # Links are not resolved here: this result is cached, and a link may be pointed elsewhere.
         return Medium(kind, reference, f"{self.source}/{reference}", path)
+
+
+def _with_upper_suffix(path: str) -> str:
+    stem, suffix = os.path.splitext(path)
+    return stem + suffix.upper()
 
 
 def _decoded(text: str, kind: MediumKind) -> bytes | None:

@@ -1,7 +1,8 @@
 """Read one source into items. Rows that cannot be used come back rejected, with a reason."""
 
+import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +11,10 @@ import pyarrow as pa
 from ...schemas.errors import InputError, MissingSettingError, RowError, suggestion
 from ...schemas.hashing import digest, file_digest
 from ...schemas.item import Item
+from ...schemas.presets import PRESETS
 from ...schemas.recipe import ItemRules, Selector, Source
 from ...schemas.release import is_release, read_manifest
-from ..formats.arrow_rows import open_hub
-from ..formats.files import PICTURE_SUFFIXES, Files, find_files, open_file, open_pictures, resolve
+from ..formats.files import PICTURE_SUFFIXES, Files, open_file, open_pictures, printable, resolve
 from ..formats.table import ReadOptions, Table, column_key
 from .answers import settle_answers
 from .columns import column_test, mapped_paths, recognise
@@ -21,6 +22,7 @@ from .draft import Draft
 from .expand import exploded, joined_files, with_joins
 from .fields import FILE, expressions, field_paths
 from .identity import assign_ids, content_key, restore_whole_ids
+from .locate import Location, locate
 from .mapping import Mapper, consumed_columns
 from .markers import align_markers
 from .media import BlobStore, MediaReader
@@ -51,18 +53,23 @@ class NoQuestionError(MissingSettingError):
 
 def input_digests(source: Source, base: Path) -> dict[str, str]:
     """The hash of every file that reading this source depends on."""
-    if source.path is None:
-        table, files = open_hub(source, base)
-        return {table.name: digest([file_digest(path) for path in files])}
-    if is_release(folder := resolve(base, source.path)):
+    if source.path and is_release(folder := resolve(base, source.path)):
         names = ["manifest.json", *read_manifest(folder).data_files()]
         return {name: file_digest(folder / name) for name in names if (folder / name).is_file()}
-    found = find_files(source.path, base)
-    digests = {found.name(path): file_digest(path) for path in found.data}
-    for name in list(digests):
-        for column, path in joined_files(source, name, base).items():
-            digests[f"{name} joined with {column}"] = file_digest(path)
-    return digests or {"file names": digest([found.name(path) for path in found.pictures])}
+    location = locate(source, base)
+    digests = {
+        table.name: digest([file_digest(path) for path in files])
+        for table, files in location.hub_tables
+    }
+    if found := location.files:
+        digests = {found.name(path): file_digest(path) for path in found.data}
+        for name in list(digests):
+            for column, path in joined_files(source, name, base).items():
+                digests[f"{name} joined with {column}"] = file_digest(path)
+        digests = digests or {"file names": digest([found.name(path) for path in found.pictures])}
+    for path in location.archives.paths:
+        digests[printable(os.path.relpath(path, location.root))] = file_digest(path)
+    return digests
 
 
 def keeps_missing_media(source: Source, base: Path) -> bool:
@@ -78,9 +85,10 @@ def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
         return SourceItems(items, extras=extras)
     reader = _Reader(source, base, blobs)
     drafts = reader.drafts()
+    unsettled = [d for d in drafts if d.item.fate is None and d.item.answer_type != "points"]
     for name, rules in source.rules_by_part().items():
         settle_answers(
-            [draft for draft in drafts if draft.item.part == name and draft.item.fate is None],
+            [draft for draft in unsettled if draft.item.part == name],
             rules.answer_format or source.answer_format,
             rules.answer_type or source.answer_type,
             source.decimal,
@@ -91,6 +99,9 @@ def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
         for draft in drafts:
             if draft.item.fate is None and draft.item.embedding is None:
                 draft.reject(RowError("bad_embedding", "the embedding is empty; fill it in"))
+    if reader.location.archives.paths:
+        usable = (item for item in items if item.fate is None)
+        blobs.take_from(reader.location.archives, (m for item in usable for m in item.media))
     align_markers(items, reader.notes)
     for siblings in reader.siblings:
         key = digest(sorted(map(content_key, siblings)))
@@ -100,18 +111,19 @@ def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
     return SourceItems(items, reader.notes, reader.roles or {})
 
 
-def source_tables(source: Source, base: Path) -> Iterator[tuple[Files | None, Table]]:
-    if source.path is None:
-        yield None, open_hub(source, base)[0]
-        return
-    if source.split:
-        raise InputError("`split` goes with `hub` or a release. For files, name one in `path`.")
-    files = find_files(source.path, base)
+def source_tables(
+    source: Source, base: Path, location: Location, blobs: BlobStore | None = None
+) -> Iterator[Table]:
+    yield from (table for table, _ in location.hub_tables)
     options = ReadOptions(source.encoding, source.sheet, source.records, column_test(source))
-    if files.pictures:
-        yield files, open_pictures(files)
-    for path in files.data:
-        yield files, with_joins(open_file(path, files.name(path), options), source, base)
+    if blobs and (member := location.packed_table):
+        copy = blobs.path(location.archives.unpack([member], blobs.put_file)[member])
+        yield replace(open_file(copy, member[1], options), path=member[0].parent / member[1])
+    if files := location.files:
+        if files.pictures:
+            yield open_pictures(files)
+        for path in files.data:
+            yield with_joins(open_file(path, files.name(path), options), source, base)
 
 
 def table_columns(table: Table, explode: str | None) -> list[str]:
@@ -135,6 +147,7 @@ def picture_column(table: Table) -> str | None:
 class _Reader:
     def __init__(self, source: Source, base: Path, blobs: BlobStore) -> None:
         self.source, self.base, self.blobs = source, base, blobs
+        self.location = locate(source, base)
         self.notes: list[str] = []
         self.roles: dict[str, Selector] | None = None
         self.siblings: list[list[Draft]] = []
@@ -144,7 +157,8 @@ class _Reader:
     def drafts(self) -> list[Draft]:
         drafts: list[Draft] = []
         passed_over: list[NoQuestionError] = []
-        for files, table in source_tables(self.source, self.base):
+        files = self.location.files
+        for table in source_tables(self.source, self.base, self.location, self.blobs):
             try:
                 drafts += self._read_table(files, table)
             except NoQuestionError as error:
@@ -169,12 +183,14 @@ class _Reader:
         shared = own if self.roles is None else self.roles
         self.roles = {role: field for role, field in shared.items() if own.get(role) == field}
         self.notes += table.notes
-        if "images" not in own and (column := picture_column(table)):
+        if "images" not in own and not source.preset and (column := picture_column(table)):
             self.notes.append(
                 f"{table.name}: '{column}' looks like pictures but is not used; "
                 f"set `columns.images` to {column}, or to null"
             )
-        folder, root = table.path.parent, files.root if files else self.base
+        folder, root = table.path.parent, self.location.root
+        if source.preset and PRESETS[source.preset].media_at_root:
+            folder = root
         if source.media_root:
             folder = root = self.base / Path(source.media_root).expanduser()
         media = MediaReader(source.name, folder, root, self.blobs)
@@ -184,9 +200,9 @@ class _Reader:
             for part, roles in parts.items()
         ]
         drafts = []
-        for row in table.rows():
+        for number, row in enumerate(table.rows()):
             entries = exploded(row, source.explode, self._found)
-            made = [mapper.draft(entry) for entry in entries for mapper in mappers]
+            made = [mapper.draft(entry, number) for entry in entries for mapper in mappers]
             drafts += made
             if len(made) > 1:
                 self.siblings.append(made)
@@ -198,6 +214,8 @@ class _Reader:
         self, rules: ItemRules, columns: list[str], files: Files | None, table: Table
     ) -> dict[str, Selector]:
         given = self.source.columns.given() | rules.columns.given()
+        if self.source.preset:
+            return given
         # A column may serve as the category or group and still keep its usual role.
         taken = [
             expression

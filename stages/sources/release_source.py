@@ -15,7 +15,7 @@ from ...schemas.release import ITEM_SCHEMA, read_manifest
 from ..formats.arrow_rows import open_parquet
 from .media import BlobStore
 
-_APPLICABLE = {"name", "path", "split", "license", "missing_media"}
+_APPLICABLE = {"name", "path", "split", "license", "missing_media", "description"}
 
 
 def read_release(
@@ -25,12 +25,13 @@ def read_release(
     if ignored := sorted(source.model_dump(exclude_defaults=True).keys() - _APPLICABLE):
         raise InputError(f"`{ignored[0]}` does not apply to a release. Remove it.")
     manifest = read_manifest(folder)
-    if source.split and source.split not in manifest.splits:
-        hint = suggestion(source.split, manifest.splits)
-        raise InputError(f"{source.path}: no split '{source.split}'. {hint}")
+    for split in source.splits:
+        if split and split not in manifest.splits:
+            hint = suggestion(split, manifest.splits)
+            raise InputError(f"{source.path}: no split '{split}'. {hint}")
     items: list[Item] = []
     extras = []
-    for name in manifest.data_files(source.split):
+    for name in sorted({name for split in source.splits for name in manifest.data_files(split)}):
         path = folder / name
         if not path.is_file() or file_digest(path) != manifest.checksums[name]:
             raise InputError(
@@ -57,7 +58,7 @@ def _item(source: Source, origin: str, row: dict[str, Any], blobs: BlobStore) ->
     media = []
     for medium in row["media"]:
         kind, reference = medium["kind"], medium["reference"]
-        if kind == "image" and medium["present"]:
+        if kind in ("image", "frame") and medium["present"]:
             media.append(blobs.put(next(pictures)["bytes"], kind, reference))
         else:
             name = reference or first["source_id"] or row["question"]

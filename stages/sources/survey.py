@@ -15,6 +15,7 @@ from ...schemas.recipe import Source
 from ...schemas.release import is_release
 from ..formats.files import DATA_SUFFIXES, PICTURE_SUFFIXES, find_files
 from .columns import recognise
+from .locate import locate
 from .media import BlobStore
 from .read import picture_column, read_source, source_tables, table_columns
 
@@ -100,7 +101,7 @@ def _columns(survey: Survey, source: Source, base: Path) -> dict[str, Any]:
     """What to map beyond the usual names: a picture column, and a category from the path."""
     added: dict[str, Any] = {}
     names = []
-    for _, table in source_tables(source, base):
+    for table in source_tables(source, base, locate(source, base)):
         columns = table_columns(table, None)
         roles = recognise(columns)
         if "question" in roles:

@@ -1,0 +1,67 @@
+"""Datasets on the Hugging Face Hub."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from ...schemas.errors import InputError, suggestion
+from ...schemas.recipe import Source
+from .arrow_rows import BATCH_ROWS, arrow_table
+from .table import Table
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the clients pass on what their file and HTTP layers raise
+        raise InputError(
+            f"{name}: could not be loaded from the Hub: {error}\n"
+            "Check `hub`, `config` and `revision`; a gated dataset needs `hf auth login`."
+        ) from None
+
+
+def open_hub(source: Source, base: Path, root: Path) -> list[tuple[Table, list[Path]]]:
+    """The rows of each config and split, and the local files that hold them."""
+    import datasets
+
+    name, tables = str(source.hub), []
+    where = str(base / name) if (base / name).is_dir() else name
+    for config in source.configs:
+        with _explained(name):
+            splits = datasets.load_dataset(where, config, revision=source.revision)
+        names = [str(split) for split in splits]
+        for asked in source.splits:
+            split = asked or (names[0] if len(names) == 1 else "test")
+            if split not in names:
+                hint = suggestion(split, names)
+                raise InputError(f"{name}: no split '{split}'; set `split`. {hint}")
+            dataset = splits[split].with_format("arrow")
+            part = f"{config}/{split}" if len(source.configs) > 1 else split
+            batches = partial(dataset.iter, BATCH_ROWS)
+            table = arrow_table(
+                f"{name} ({part})", root / "_", dataset.features.arrow_schema, batches
+            )
+            if asked is None and len(names) > 1:
+                note = f"read the split 'test' of {', '.join(names)}; `split` names another"
+                table.notes.append(note)
+            tables.append((table, [Path(file["filename"]) for file in dataset.cache_files]))
+    return tables
+
+
+def download_files(source: Source, base: Path, patterns: Sequence[str]) -> Path:
+    """A folder with the repository's files that match."""
+    from huggingface_hub import snapshot_download
+
+    name = str(source.hub)
+    if (base / name).is_dir():
+        return base / name
+    # The Hub client's `*` crosses folders, as `**/` does here.
+    wanted = [pattern.replace("**/", "*") for pattern in patterns]
+    with _explained(name):
+        return Path(
+            snapshot_download(
+                name, repo_type="dataset", revision=source.revision, allow_patterns=wanted
+            )
+        )

@@ -1,0 +1,98 @@
+"""Find a source's tables and archives, on disk or on the Hub."""
+
+import glob
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+from ...schemas.errors import InputError
+from ...schemas.presets import PRESETS
+from ...schemas.recipe import Source
+from ..formats.archives import ARCHIVE_SUFFIXES, Archives, Member
+from ..formats.files import DATA_SUFFIXES, Files, absolute, find_files
+from ..formats.hub import download_files, open_hub
+from ..formats.table import Table
+
+
+@dataclass(frozen=True)
+class Location:
+    # References to media are stated relative to this.
+    root: Path
+    archives: Archives
+    files: Files | None = None
+    # Each with the local files that hold it.
+    hub_tables: list[tuple[Table, list[Path]]] = field(default_factory=list)
+    packed_table: Member | None = None
+
+
+def locate(source: Source, base: Path) -> Location:
+    preset = PRESETS[source.preset] if source.preset else None
+    usual = preset.archives if preset and source.archives is None else ()
+    if source.hub:
+        patterns = [*usual, *(source.archives or ())]
+        raw = (
+            [p for pattern in preset.files for p in _filled(pattern, source)]
+            if preset and preset.raw
+            else []
+        )
+        root = download_files(source, base, [*raw, *patterns]) if raw or patterns else base
+        archives = _archives(root, usual) + _own_archives(root, source)
+        if not raw:
+            return Location(root, Archives(archives), hub_tables=open_hub(source, base, root))
+        return _in_preset_folder(source, root, archives)
+    if source.split and not preset:
+        raise InputError("`split` goes with `hub` or a release. For files, name one in `path`.")
+    path, own = absolute(base, str(source.path)), _own_archives(base, source)
+    if preset and path.is_file() and path.name.lower().endswith(ARCHIVE_SUFFIXES):
+        return _in_preset_folder(source, path.parent, [path, *own])
+    files = None if preset and path.is_dir() else find_files(str(source.path), base)
+    root = files.root if files else path
+    media = absolute(base, source.media_root) if source.media_root else root
+    archives = _archives(media, usual) + own
+    return (
+        Location(root, Archives(archives), files)
+        if files
+        else _in_preset_folder(source, root, archives)
+    )
+
+
+def _filled(pattern: str, source: Source) -> list[str]:
+    pairs = product(source.configs, source.splits)
+    return sorted(
+        {pattern.format(config=config or "", split=split or "") for config, split in pairs}
+    )
+
+
+def _matches(root: Path, patterns: Sequence[str], suffixes: tuple[str, ...]) -> list[Path]:
+    names = {name for p in patterns for name in glob.glob(p, root_dir=root, recursive=True)}
+    return [absolute(root, name) for name in sorted(names) if name.lower().endswith(suffixes)]
+
+
+def _archives(root: Path, patterns: Sequence[str]) -> list[Path]:
+    return _matches(root, patterns, ARCHIVE_SUFFIXES)
+
+
+def _own_archives(root: Path, source: Source) -> list[Path]:
+    found: list[Path] = []
+    for pattern in source.archives or ():
+        if not (paths := _archives(root, [str(Path(pattern).expanduser())])):
+            raise InputError(
+                f"`archives`: no {', '.join(ARCHIVE_SUFFIXES)} file matches '{pattern}'. "
+                "Give it relative to the recipe, or to the Hub repository."
+            )
+        found += paths
+    return list(dict.fromkeys(found))
+
+
+def _in_preset_folder(source: Source, root: Path, paths: list[Path]) -> Location:
+    archives, patterns = Archives(paths), PRESETS[str(source.preset)].files
+    for pattern in patterns:
+        if data := _matches(root, _filled(pattern, source), DATA_SUFFIXES):
+            return Location(root, archives, Files(root, data, []))
+    if member := next(filter(None, map(archives.named, patterns)), None):
+        return Location(root, archives, packed_table=member)
+    raise InputError(
+        f"{source.path or source.hub}: preset {source.preset} finds no "
+        f"{_filled(patterns[0], source)[0]} there. Give `path` the dataset's folder or its table."
+    )

@@ -1,0 +1,79 @@
+"""Evenly spaced frames of a video."""
+
+import io
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+from ..schemas import limits
+from ..schemas.errors import RowError
+
+FRAME_SIDE = 768
+# Containers only: a playlist would have FFmpeg open other files and addresses.
+_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,gif"
+
+
+def video_frames(path: str, count: int) -> list[tuple[float, bytes]]:
+    """The middle frame of each of `count` equal runs of frames, as its second and a JPEG."""
+    import av
+
+    try:
+        with (
+            open(path, "rb") as file,
+            av.open(file, options={"format_whitelist": _FORMATS}) as video,
+        ):
+            frames = list(_chosen(video, count)) if video.streams.video else []
+    except (av.FFmpegError, OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise RowError("broken_media", f"cannot be decoded ({cause}); replace it") from None
+    if not frames:
+        raise RowError("broken_media", "has no frames; replace it")
+    return frames
+
+
+def _chosen(video: Any, count: int) -> Iterator[tuple[float, bytes]]:
+    stream = video.streams.video[0]
+    if stream.width * stream.height > limits.PICTURE_PIXELS:
+        raise RowError("too_large", "has frames of more than 80 million pixels; scale it down")
+    # Headers often lack or misstate the length; the packets do not, and need no decoding.
+    packets = sorted(
+        (packet.dts if packet.pts is None else packet.pts, packet.is_keyframe)
+        for packet in video.demux(stream)
+        if packet.size and not packet.is_discard and (packet.pts, packet.dts) != (None, None)
+    )
+    times = [time for time, _ in packets]
+    keys = [time for time, key in packets if key] or times[:1]
+    count = min(count, len(times))
+    decoded: Iterator[Any] = iter(())
+    passed = 0
+    for target in (times[(2 * at + 1) * len(times) // (2 * count)] for at in range(count)):
+        before = max(1, bisect_right(keys, target))
+        if before > passed:
+            decoded = _from_keyframe(video, stream, keys[:before], target)
+            passed = before
+        frame = next((frame for frame in decoded if _time(frame) >= target), None)
+        if frame is None:
+            raise RowError("broken_media", "ends before its last frames; replace it")
+        yield float((target - times[0]) * stream.time_base), _jpeg(frame)
+
+
+def _time(frame: Any) -> int:
+    return int((frame.dts or 0) if frame.pts is None else frame.pts)
+
+
+def _from_keyframe(video: Any, stream: Any, keys: list[int], target: int) -> Iterator[Any]:
+    """Some containers seek roughly, so a landing past the target is tried again from earlier."""
+    for start in (*keys[:-3:-1], keys[0] - 2**31):
+        video.seek(start, stream=stream)
+        frames = video.decode(stream)
+        if (first := next(frames, None)) is not None and _time(first) <= target:
+            break
+    yield from filter(None, [first])
+    yield from frames
+
+
+def _jpeg(frame: Any) -> bytes:
+    image, buffer = frame.to_image().rotate(frame.rotation, expand=True), io.BytesIO()
+    image.thumbnail((FRAME_SIDE, FRAME_SIDE))
+    image.save(buffer, "JPEG", quality=90)
+    return buffer.getvalue()
