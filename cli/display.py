@@ -114,6 +114,8 @@ def _dollars(usd: float | None) -> str:
 
 def _standing(spend: Mapping[str, Any]) -> str:
     cap, unknown = spend["budget_usd"], spend["unconfirmed_usd"]
+    if spend["total_usd"] is None:
+        return "give each model a `price` to count dollars"
     text = f"{_dollars(spend['total_usd'])} in all runs"
     text += f" ({_dollars(unknown)} of it unconfirmed)" if unknown else ""
     return text + (", with no budget" if cap is None else f", of a budget of {_dollars(cap)}")
@@ -133,10 +135,10 @@ def _print_estimate(rows: list[dict[str, Any]], spend: Mapping[str, Any]) -> Non
         )
     priced = [row["usd"] for row in rows if row["usd"]]
     total = {end: sum(usd[end] for usd in priced) for end in ("low", "high")}
-    if len(priced) == len(rows):
-        print(f"Estimate: {_span(total, _dollars)}")
-    else:
-        print("Estimate: none, until each model has a `price` under `models`")
+    if spend["total_usd"] is None:
+        print(f"Estimate: {_standing(spend)}")
+        return
+    print(f"Estimate: {_span(total, _dollars)}")
     print(f"Spent:    {_standing(spend)}")
     left = math.inf if spend["budget_usd"] is None else spend["budget_usd"] - spend["total_usd"]
     if total["high"] > max(left, 0):

@@ -1,9 +1,10 @@
 """What every step of a build is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..models.chat.endpoint import Endpoint
 from ..schemas.recipe import Recipe
 from .cache import Entry, StageCache, code_digest
 from .journal import Journal
@@ -18,6 +19,8 @@ class Context:
     cache: StageCache
     journal: Journal
     workers: int
+    # The language model of each role; none where embeddings do the work.
+    models: dict[str, Endpoint] = field(default_factory=dict)
 
     @property
     def scratch(self) -> Path:

@@ -19,14 +19,13 @@ def curate(pipeline: Any, context: Context, dry_run: bool) -> None:
     if dry_run:
         each(ingested, "Preview", preview, context)
         return
-    asks_models = bool(context.recipe.dimensions.roles())
-    if asks_models:
+    if context.models:
         ingested = each(ingested, "Try the models", labelling.first_calls, context)
     chunks = each(ingested, "Plan embedding", embed.plan, context)
     encoded = spread(chunks, "Embed", embed.encode, context)
     build = together(encoded, "Collect vectors", embed.collect, context)
     build = each(build, "De-duplicate", curation.deduplicate, context)
-    if asks_models:
+    if context.models:
         build = each(build, "Induce dimensions", labelling.settle_dimensions, context)
         shares = each(build, "Share items", labelling.share_items, context)
         shares = spread(shares, "Vote", labelling.vote, context)

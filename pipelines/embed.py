@@ -108,7 +108,7 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
     given, notes = _given_vectors([item for items in sources for item in items])
     pictures = {m.key: m for items in sources for item in items for m in item.pictures}
     work: list[tuple[EncoderKind, str, list[str]]] = []
-    compared = recipe.dimensions.method == "given" and not recipe.dimensions.roles()
+    compared = recipe.dimensions.method == "given" and not context.models
     if compared:
         work.append(("text", recipe.embed.text, definition_texts(recipe.dimensions.given or {})))
     for items in sources:

@@ -23,7 +23,7 @@ from .context import Context
 from .curation import Build, save_votes
 from .ingest import Ingested
 from .item_files import load_items, save_items
-from .language import asking, role_models
+from .language import asking
 
 # Large, because each wave of votes ends with a wait for its slowest call.
 _SHARE_ITEMS = 5000
@@ -61,7 +61,7 @@ def _kept(context: Context, stage: str, **values: object) -> Entry:
 
 def first_calls(context: Context, ingested: Ingested) -> Iterator[Ingested]:
     """Make calls that are due anyway, so that a wrong key shows before the long embedding."""
-    settings, models = context.recipe.dimensions, role_models(context)
+    settings, models = context.recipe.dimensions, context.models
     items = [item for item in ingested.items() if item.fate is None]
     with asking(context) as client:
         if settings.method == "induce":
@@ -78,7 +78,7 @@ def first_calls(context: Context, ingested: Ingested) -> Iterator[Ingested]:
 
 
 def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
-    settings, models = context.recipe.dimensions, role_models(context)
+    settings, models = context.recipe.dimensions, context.models
     voters = [model.name for role, model in models.items() if role.startswith("voter")]
     with asking(context) as client:
         prompts, served = ["vote"], {}
@@ -105,7 +105,7 @@ def share_items(context: Context, build: Build) -> Iterator[Share]:
     distinct = list({ballot_key(item): item for item in build.pool()}.values())
     count = max(context.workers, math.ceil(len(distinct) / _SHARE_ITEMS))
     # Shares run one after another on a worker, and each wave of batches may take a day.
-    if any(model.settings.batch for model in role_models(context).values()):
+    if any(model.settings.batch for model in context.models.values()):
         count = 1
     for number in range(min(count, len(distinct))):
         path = context.scratch / f"share-{number}.parquet"
@@ -117,7 +117,7 @@ def vote(context: Context, share: Share) -> Iterator[Share]:
     settings, notes = context.recipe.dimensions, []
     with asking(context) as client:
         dimensions = share.build.dimensions().dimensions
-        ballot = Ballot.of_voters(client.prompts, dimensions, role_models(context), settings)
+        ballot = Ballot.of_voters(client.prompts, dimensions, context.models, settings)
         first = hold_polls(client, "vote", ballot, load_items(share.items), settings.early_stop)
         polls = {ballot_key(poll.item): poll for poll in first}
         failed = [poll for poll in first if poll.assignment(settings.voter_count) is None]
@@ -168,7 +168,7 @@ def count_votes(context: Context, shares: list[Share]) -> Iterator[Build]:
         require_few_failures(list(failures.values()), len(items), context.recipe.failures.limit)
     except BenchloomError as error:
         raise BenchloomError("\n".join([str(error), *notes])) from None
-    models = _provenance(role_models(context), served)
+    models = _provenance(context.models, served)
 
     def compute(folder: Path) -> None:
         assignments = {item: Assignment(**won[key]) for item, key in keys.items() if key in won}

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..models.chat.account import Account
 from ..models.chat.client import Client
@@ -30,26 +31,31 @@ def role_models(context: Context) -> dict[str, Endpoint]:
     return {role: endpoints[name] for role, name in roles.items()}
 
 
-def load_prompts(context: Context) -> Prompts:
+def _load_prompts(context: Context) -> Prompts:
     own = context.recipe.prompts
     return Prompts({name: context.base / Path(path).expanduser() for name, path in own if path})
 
 
-def open_account(context: Context) -> Account:
+def _open_account(context: Context) -> Account:
     path = context.cache.root / "spend" / f"{context.recipe.name}.sqlite"
     return Account(path, context.scratch.name, context.recipe.budget.usd)
 
 
-def all_priced(context: Context) -> bool:
-    return all(map(has_price, role_models(context).values()))
+def close_run(context: Context, dry_run: bool) -> dict[str, Any]:
+    """What the run spent."""
+    with closing(_open_account(context)) as account:
+        if not dry_run:
+            account.end_sitting()
+        priced = all(map(has_price, context.models.values()))
+        return account.summary() | ({} if priced else {"usd": None, "total_usd": None})
 
 
 def require_ready(context: Context, dry_run: bool) -> None:
     """Refuse what cannot work, before any source is read."""
-    load_prompts(context)
+    _load_prompts(context)
     # With replies at hand, the build may need no call and so no key.
     calls_certain = not dry_run and not (context.cache.root / "replies").exists()
-    for model in dict.fromkeys(role_models(context).values()):
+    for model in dict.fromkeys(context.models.values()):
         if context.recipe.budget.usd is not None and not has_price(model):
             raise InputError(
                 f"`budget` needs the price of {model.full_name}, which is not known. Add it in "
@@ -66,11 +72,11 @@ def asking(context: Context, offline: bool = False) -> Iterator[Client]:
         if not offline:
             context.journal.write(kind, stage=stage, amount=amount)
 
-    with closing(open_account(context)) as account:
+    with closing(_open_account(context)) as account:
         yield Client(
             ReplyCache(context.cache.root / "replies"),
             account,
-            load_prompts(context),
+            _load_prompts(context),
             context.recipe.failures.limit,
             halted=_halt_check(context),
             on_work=on_work,

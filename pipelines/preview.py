@@ -9,7 +9,7 @@ from ..schemas.item import Item
 from ..stages.release.contents import reason_counts
 from .context import Context
 from .ingest import Ingested
-from .language import asking, role_models
+from .language import asking
 
 _REJECTIONS_SHOWN = 3
 
@@ -20,7 +20,7 @@ def preview(context: Context, ingested: Ingested) -> Iterator[None]:
         for index, source in enumerate(context.recipe.sources)
     }
     everything = [item for items in sources.values() for item in items]
-    estimate = _estimate(context, ingested, everything) if context.recipe.dimensions.roles() else []
+    estimate = _estimate(context, ingested, everything) if context.models else []
     context.journal.write(
         "result",
         estimate=estimate,
@@ -43,7 +43,7 @@ def _estimate(context: Context, ingested: Ingested, everything: list[Item]) -> l
     duplicates, _ = find_duplicates(items, blank, ingested.thumbnails(), context.recipe.duplicates)
     pool = [item for item in items if item.id not in duplicates]
     with asking(context, offline=True) as client:
-        return estimate_calls(client, role_models(context), context.recipe, items, pool)
+        return estimate_calls(client, context.models, context.recipe, items, pool)
 
 
 def _counts(items: list[Item]) -> dict[str, int]:

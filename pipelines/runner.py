@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from contextlib import closing
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,8 @@ def beam_pipeline(runner: str, workers: int, options: Sequence[str]) -> Any:
         engine = FnApiRunner()
         if workers > 1:
             flags = [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]
+            # Otherwise each worker logs a line for every HTTP request.
+            flags.append("--default_sdk_harness_log_level=WARNING")
     elif runner == "dask":
         if find_spec("distributed") is None:
             raise InputError(
@@ -64,20 +66,15 @@ def run_build(
     cache.sweep()
     scratch = cache.scratch()
     context = Context(recipe, base, out, cache, Journal(scratch / "journal.jsonl"), workers)
-    asks_models = bool(recipe.dimensions.roles())
     try:
-        if asks_models:
+        context = replace(context, models=language.role_models(context))
+        if context.models:
             language.require_ready(context, dry_run)
         with following(context.journal, on_progress) as observed:
             curate(pipeline, context, dry_run)
             pipeline.run().wait_until_finish()
-        if asks_models:
-            with closing(language.open_account(context)) as account:
-                observed.spend = account.summary()
-                if observed.spend["calls"] and not language.all_priced(context):
-                    observed.spend["usd"] = None
-                if not dry_run:
-                    account.end_sitting()
+        if context.models:
+            observed.spend = language.close_run(context, dry_run)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     if observed.failure:

@@ -8,6 +8,7 @@ class Preset:
     # Keys of the source, which the recipe's own replace.
     defaults: dict[str, object]
     # Where the rows are in a downloaded copy. The first pattern that matches is read.
+    # If the recipe names another config or split, only the patterns that hold it are tried.
     files: tuple[str, ...] = ("**/{split}*.parquet", "**/*.parquet", "**/*.json*")
     # The Hub repository holds those files and no table that `datasets` opens.
     raw: bool = False
@@ -64,13 +65,14 @@ PRESETS = {
     "vsi-bench": Preset(
         {
             "hub": "nyu-visionx/VSI-Bench",
+            "config": "full",
             "license": "apache-2.0",
             "description": "Walks through rooms on video, with questions on counts, sizes, "
             "distances, directions, routes and order of appearance.",
             "answer_format": "letter",
         },
         # The two Parquet files hold the same rows again.
-        files=("test.jsonl", "test_*.parquet"),
+        files=("test.jsonl", "test_{config}.parquet", "test_*.parquet"),
         raw=True,
         archives=("arkitscenes.zip", "scannet.zip", "scannetpp.zip"),
     ),

@@ -234,6 +234,8 @@ class Dimensions(Section):
     def _every_role_is_worked(self) -> Self:
         if self.roles() and self.method == "column":
             raise ValueError("method `column` asks no model; remove the model, or the method")
+        if self.labels and self.method == "column":
+            raise ValueError("method `column` has no votes to compare with `labels`; remove one")
         idle = [role for role, model in self._roles().items() if not model]
         if self.roles() and idle:
             raise ValueError(f"the {idle[0]} has no model; set `{idle[0]}`, or `model` for all")

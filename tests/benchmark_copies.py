@@ -18,12 +18,14 @@ OPTIONS = ["a cup", "a pan", "a box", "a mop"]
 LETTERED = [f"{letter}. {option}" for letter, option in zip("ABCD", OPTIONS, strict=True)]
 
 
-def video(tint=0, count=48, form="mp4", codec="libx264", keyframes=10):
+def video(tint=0, count=48, form="mp4", codec="libx264", keyframes=10, rotation=0):
     """Frame n has 5n in its red channel."""
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=form) as file:
         stream = file.add_stream(codec, rate=24, options={"g": str(keyframes), "sc_threshold": "0"})
         stream.width, stream.height, stream.pix_fmt = 64, 48, "yuv420p"
+        if rotation:
+            stream.set_display_rotation(rotation)
         for number in range(count):
             pixels = np.full((48, 64, 3), (5 * number, 40 * tint % 256, 128), np.uint8)
             file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))

@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 from chat_support import PRICE, SKILLS, skill_rows
@@ -27,9 +28,9 @@ def recipe(project):
 
 
 def started(project):
-    log = (project.folder / "killed.log").open("w")
     command = [COMMAND, *BUILD]
-    return subprocess.Popen(command, cwd=project.folder, stderr=log, start_new_session=True)
+    with (project.folder / "killed.log").open("w") as log:
+        return subprocess.Popen(command, cwd=project.folder, stderr=log, start_new_session=True)
 
 
 def test_faults_a_cap_and_a_kill_lose_no_item_and_repeat_only_calls_in_flight(
@@ -96,7 +97,8 @@ def test_workers_stop_spending_when_only_their_parent_is_killed(server, project,
         build.kill()
     before = len(server.asked)
     time.sleep(3)
-    os.killpg(build.pid, signal.SIGKILL) if server.in_flight else None
+    with suppress(ProcessLookupError):
+        os.killpg(build.pid, signal.SIGKILL)
     assert len(server.asked) <= before + 4 * CONCURRENCY
 
 

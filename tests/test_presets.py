@@ -86,6 +86,14 @@ def test_vsi_reads_each_row_once_and_scores_numbers_by_relative_accuracy(read):
     ]
 
 
+def test_a_config_or_split_is_read_or_refused_and_never_passed_over(read):
+    assert read("vsi-bench", config="debiased")[0].origin == "test_debiased.parquet, row 1"
+    with pytest.raises(api.InputError, match=r"finds no test_pruned\.parquet"):
+        read("vsi-bench", config="pruned")
+    with pytest.raises(api.InputError, match="no other `split`"):
+        read("omnispatial", split="train")
+
+
 @pytest.mark.parametrize("path", ["omnispatial", "omnispatial/OmniSpatial-test.zip"])
 def test_omnispatial_is_read_from_inside_its_archive(read, path):
     items = read("omnispatial", path)

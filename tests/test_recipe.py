@@ -100,6 +100,7 @@ def test_bad_overrides(project, override):
 def test_the_manifests_recipe_means_the_same_when_read_again(project):
     recipe = load(
         project,
-        "    columns: {images: null, question: [a, b]}\n  - {preset: blink, path: b}\ndimensions: {given: a2eval, model: 'openai:m'}",
+        "    columns: {images: null, question: [a, b]}\n  - {preset: blink, path: b}\n"
+        "dimensions: {given: a2eval, model: 'openai:m'}",
     )
     assert Recipe.model_validate(recipe.model_dump(mode="json")) == recipe

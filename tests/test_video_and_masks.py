@@ -38,6 +38,12 @@ def test_frames_are_evenly_spaced(project, form, codec, keyframes):
     assert [redness(open_picture(m)) for m in item.pictures] == pytest.approx(every[6::12], abs=2)
 
 
+def test_frames_of_a_video_filmed_on_its_side_are_upright(project):
+    project.write("clips/a.mp4", video(rotation=90))
+    (item,) = project.read("a.jsonl", [ROW], frames=1)
+    assert open_picture(item.pictures[0]).size == (48, 64)
+
+
 def test_a_short_video_gives_each_frame_once_and_zero_frames_decodes_nothing(project):
     project.write("clips/a.MP4", video(count=3))
     assert len(project.read("a.jsonl", [ROW])[0].pictures) == 3

@@ -1,5 +1,6 @@
 """Calls through a provider's batch API. The account remembers each batch until it is collected."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
@@ -19,11 +20,16 @@ _LONGEST_POLL_SECONDS = 60
 _CLOCK_SLACK_SECONDS = 3600
 
 
-def collect_open(line: Line) -> None:
+def collect_open(line: Line, on_work: Callable[[str, int], None]) -> None:
     """Wait for every batch that is out, this run's or an earlier one's, and keep its replies."""
     pause = _FIRST_POLL_SECONDS
+    seen: set[str] = set()
     while batches := line.account.open_batches(line.model):
-        if sum(_collected(line, batch) for batch in batches) < len(batches):
+        on_work("planned", sum(batch.label not in seen for batch in batches))
+        seen.update(batch.label for batch in batches)
+        if collected := sum(_collected(line, batch) for batch in batches):
+            on_work("computed", collected)
+        if collected < len(batches):
             line.sleep(pause)
             pause = min(2 * pause, _LONGEST_POLL_SECONDS)
 
@@ -81,7 +87,9 @@ def _find(line: Line, batch: OpenBatch) -> str | None:
 def _insisting(line: Line, action: Callable[[], T], failures: list[ServiceError]) -> T:
     while True:
         try:
-            return action()
+            outcome = action()
+            line.last_progress = time.monotonic()
+            return outcome
         except ServiceError as error:
             failures.append(error)
         if not line.worth_another_try(failures):

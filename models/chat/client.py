@@ -136,7 +136,8 @@ class Client:
         finish: Callable[[Request, Answer], None],
     ) -> list[Request]:
         """Returns the requests to ask live. Batches that are out are collected in any case."""
-        batches.collect_open(line)
+        collect = partial(batches.collect_open, line, partial(self._on_work, "batches"))
+        collect()
         if not line.model.settings.batch:
             return requests
         open_ = [request for request in requests if not request.draw]
@@ -149,7 +150,7 @@ class Client:
             if not open_:
                 return [request for request in requests if request.draw]
             batches.submit(line, stage, [s.call for _, s in standings if s.call])
-            batches.collect_open(line)
+            collect()
 
     def _standing(self, request: Request, again: bool) -> _Standing:
         keys = [request.key, *(digest(request.key, number) for number in range(1, _TRIES))]

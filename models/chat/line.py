@@ -20,6 +20,7 @@ _LONGEST_BACKOFF_SECONDS = 30
 # A service that asks for a longer pause, or lets nothing through for so long, stops the build.
 _PATIENCE_SECONDS = 600
 _MESSAGE_CHARACTERS = 600
+_ERROR_CHARACTERS = 4000
 
 
 class Line:
@@ -34,7 +35,7 @@ class Line:
         self.model, self.account, self.sleep = model, account, sleep
         self._replies = replies
         self._queue = threading.Lock()
-        self._last_progress = time.monotonic()
+        self.last_progress = time.monotonic()
 
     @cached_property
     def backend(self) -> Backend:
@@ -63,7 +64,7 @@ class Line:
             try:
                 reply = backend.send(call.request)
                 billed = billed_cost(self.model, reply)
-                self._last_progress = time.monotonic()
+                self.last_progress = time.monotonic()
                 self.keep(call.key, reply, call.request.max_tokens)
                 return
             except ServiceError as error:
@@ -111,7 +112,7 @@ class Line:
             return self.stopped("has no quota left", error, "Add credit or wait for the quota")
         if error.trouble is Trouble.NOT_FOUND:
             return self.stopped("was not found", error, "Check the model's name and `base_url`")
-        stalled = time.monotonic() - self._last_progress > _PATIENCE_SECONDS
+        stalled = time.monotonic() - self.last_progress > _PATIENCE_SECONDS
         if (error.retry_after or 0) > _PATIENCE_SECONDS:
             return self.stopped(f"asks for a pause of {error.retry_after:.0f} s", error, "Wait")
         if error.trouble is Trouble.RATE and stalled:
@@ -127,7 +128,8 @@ class Line:
 
     def failed_reply(self, error: ServiceError) -> Reply:
         return Reply(
-            stop="refused" if error.trouble is Trouble.POLICY else "error", text=str(error)
+            stop="refused" if error.trouble is Trouble.POLICY else "error",
+            text=self.model.scrubbed(str(error))[:_ERROR_CHARACTERS],
         )
 
     def keep(self, key: str, reply: Reply, max_tokens: int) -> None:

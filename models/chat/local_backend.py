@@ -117,7 +117,7 @@ class LocalBackend:
     def _spellings(self, request: Request) -> tuple[str, dict[tuple[int, ...], str]]:
         """For a reply that is one pick from a list: its field, and each pick by its tokens."""
         fields = (request.schema or {}).get("properties", {})
-        if len(fields) != 1 or request.tools or request.model.thinks:
+        if len(fields) != 1 or request.tools:
             return "", {}
         ((field, shape),) = fields.items()
         return field, {

@@ -64,7 +64,9 @@ class Contents:
         if unlabelled := sum(item.reply is not None for item in self.items):
             notes.append(f"{unlabelled} items got no label; the ledger has each reason and reply")
         labels = self.dimensions.agreement and self.dimensions.agreement.labels
-        if labels and 0 < labels.compared < labels.labelled:
+        # Induced dimensions are not expected to have the labels' names.
+        expected = labels and (labels.compared or self.dimensions.method == "given")
+        if labels and expected and labels.compared < labels.labelled:
             notes.append(
                 f"{labels.labelled - labels.compared} of the {labels.labelled} labels in "
                 f"'{labels.column}' name no dimension, and are left out of kappa"

@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from ...schemas.errors import InputError
@@ -31,11 +31,7 @@ def locate(source: Source, base: Path) -> Location:
     usual = preset.archives if preset and source.archives is None else ()
     if source.hub:
         patterns = [*usual, *(source.archives or ())]
-        raw = (
-            [p for pattern in preset.files for p in _filled(pattern, source)]
-            if preset and preset.raw
-            else []
-        )
+        raw = list(chain(*_table_patterns(source))) if preset and preset.raw else []
         root = download_files(source, base, [*raw, *patterns]) if raw or patterns else base
         archives = _archives(root, usual) + _own_archives(root, source)
         if not raw:
@@ -57,11 +53,20 @@ def locate(source: Source, base: Path) -> Location:
     )
 
 
-def _filled(pattern: str, source: Source) -> list[str]:
-    pairs = product(source.configs, source.splits)
-    return sorted(
-        {pattern.format(config=config or "", split=split or "") for config, split in pairs}
-    )
+def _table_patterns(source: Source) -> list[list[str]]:
+    """The places where a copy of the preset's dataset may have its rows, the likeliest first."""
+    preset = PRESETS[str(source.preset)]
+    patterns = list(preset.files)
+    for key in ("config", "split"):
+        if getattr(source, key) not in (None, preset.defaults.get(key)):
+            patterns = [pattern for pattern in patterns if f"{{{key}}}" in pattern]
+            if not patterns:
+                raise InputError(f"the files of {source.preset} have no other `{key}`. Remove it.")
+    pairs = list(product(source.configs, source.splits))
+    return [
+        sorted({pattern.format(config=config or "", split=split or "") for config, split in pairs})
+        for pattern in patterns
+    ]
 
 
 def _matches(root: Path, patterns: Sequence[str], suffixes: tuple[str, ...]) -> list[Path]:
@@ -86,13 +91,13 @@ def _own_archives(root: Path, source: Source) -> list[Path]:
 
 
 def _in_preset_folder(source: Source, root: Path, paths: list[Path]) -> Location:
-    archives, patterns = Archives(paths), PRESETS[str(source.preset)].files
-    for pattern in patterns:
-        if data := _matches(root, _filled(pattern, source), DATA_SUFFIXES):
+    archives, patterns = Archives(paths), _table_patterns(source)
+    for alike in patterns:
+        if data := _matches(root, alike, DATA_SUFFIXES):
             return Location(root, archives, Files(root, data, []))
-    if member := next(filter(None, map(archives.named, patterns)), None):
+    if member := next(filter(None, map(archives.named, chain(*patterns))), None):
         return Location(root, archives, packed_table=member)
     raise InputError(
         f"{source.path or source.hub}: preset {source.preset} finds no "
-        f"{_filled(patterns[0], source)[0]} there. Give `path` the dataset's folder or its table."
+        f"{patterns[0][0]} there. Give `path` the dataset's folder or its table."
     )
