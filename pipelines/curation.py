@@ -56,8 +56,10 @@ class Build:
             # A duplicate has no twin in the pool if that got no label, and shares its fate.
             voted = duplicates[item.id][0] if item.id in duplicates else item.id
             if voted in failures:
-                item.fate, (item.reason, item.reply) = Fate.REJECTED.value, failures[voted]
-                item.reason += "" if voted == item.id else f" (for its duplicate, {voted})"
+                reason, item.reply = failures[voted]
+                code, _, detail = reason.partition(": ")
+                detail += "" if voted == item.id else f" (for its duplicate, {voted})"
+                item.drop(Fate.REJECTED, code, f"{item.origin}: {detail}")
             elif item.id in duplicates:
                 item.twin, code, detail = duplicates[item.id]
                 item.drop(Fate.DUPLICATE, code, detail)

@@ -121,16 +121,14 @@ def vote(context: Context, share: Share) -> Iterator[Share]:
         first = hold_polls(client, "vote", ballot, load_items(share.items), settings.early_stop)
         polls = {ballot_key(poll.item): poll for poll in first}
         failed = [poll for poll in first if poll.assignment(settings.voter_count) is None]
-        earlier = [poll.item for poll in failed if any(answer.stale for answer in poll.answers)]
-        if earlier and context.recipe.failures.retry:
+        stale = [poll.item for poll in failed if any(answer.stale for answer in poll.answers)]
+        if stale and context.recipe.failures.retry:
             try:
-                again = hold_polls(
-                    client, "retry", ballot, earlier, settings.early_stop, again=True
-                )
+                again = hold_polls(client, "retry", ballot, stale, settings.early_stop, again=True)
                 polls |= {ballot_key(poll.item): poll for poll in again}
             except BenchloomError as error:
                 cause = str(error).partition("\n")[0]
-                notes.append(f"items that failed in an earlier build were not retried: {cause}")
+                notes.append(f"failed items were not retried: {cause}")
     share.outcome.write_text(json.dumps(_outcome(polls, ballot) | {"notes": notes}), "ascii")
     yield share
 

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from ..models.chat.account import Account
 from ..models.chat.client import Client
@@ -16,6 +18,7 @@ from ..schemas.errors import InputError
 from ..schemas.models import ModelSettings
 from .context import Context
 from .embed import pin
+from .journal import OnProgress
 
 _HALT_CHECK_SECONDS = 0.1
 
@@ -41,6 +44,22 @@ def _open_account(context: Context) -> Account:
     return Account(path, context.scratch.name, context.recipe.budget.usd)
 
 
+@contextmanager
+def taking_turn(context: Context, on_progress: OnProgress | None) -> Iterator[None]:
+    """Two builds of one recipe at once would pay for the same calls, so the second waits."""
+    lock = FileLock(context.cache.root / "spend" / f"{context.recipe.name}.lock")
+    while True:
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+            break
+        if on_progress:
+            on_progress("wait for another build of this recipe", 0, 1)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def close_run(context: Context, dry_run: bool) -> dict[str, Any]:
     """What the run spent."""
     with closing(_open_account(context)) as account:
@@ -53,16 +72,16 @@ def close_run(context: Context, dry_run: bool) -> dict[str, Any]:
 def require_ready(context: Context, dry_run: bool) -> None:
     """Refuse what cannot work, before any source is read."""
     _load_prompts(context)
-    # With replies at hand, the build may need no call and so no key.
-    calls_certain = not dry_run and not (context.cache.root / "replies").exists()
-    for model in dict.fromkeys(context.models.values()):
+    for model in context.models.values():
         if context.recipe.budget.usd is not None and not has_price(model):
             raise InputError(
                 f"`budget` needs the price of {model.full_name}, which is not known. Add it in "
                 "dollars for a million tokens, or `price: 0` for a server of your own:\n"
                 f'models:\n  "{model.name}":\n    price: {{input: 2.5, output: 10}}'
             )
-        if calls_certain:
+    # With replies at hand, the build may need no call and so no key.
+    if not dry_run and not (context.cache.root / "replies").exists():
+        for model in context.models.values():
             model.key()
 
 

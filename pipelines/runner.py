@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -70,11 +71,13 @@ def run_build(
         context = replace(context, models=language.role_models(context))
         if context.models:
             language.require_ready(context, dry_run)
-        with following(context.journal, on_progress) as observed:
-            curate(pipeline, context, dry_run)
-            pipeline.run().wait_until_finish()
-        if context.models:
-            observed.spend = language.close_run(context, dry_run)
+        pays = context.models and not dry_run
+        with language.taking_turn(context, on_progress) if pays else nullcontext():
+            with following(context.journal, on_progress) as observed:
+                curate(pipeline, context, dry_run)
+                pipeline.run().wait_until_finish()
+            if context.models:
+                observed.spend = language.close_run(context, dry_run)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     if observed.failure:

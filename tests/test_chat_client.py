@@ -134,7 +134,7 @@ def test_errors_bad_bodies_and_time_outs_are_tried_again(server, tmp_path, provi
 
     server.script = script
     assert ask(tmp_path, request(endpoint(provider, timeout=0.4)))[0].value == "fine"
-    assert len(server.asked) == 7
+    assert not faults
 
 
 def test_what_is_in_the_key_and_what_is_not(server, tmp_path):
@@ -246,3 +246,11 @@ def test_a_failure_rate_above_the_limit_stops_the_calls(server, tmp_path):
         ask(tmp_path, *requests, limit=0.1)
     assert len(server.asked) < 40
     assert len(ask(tmp_path, *requests, limit=0.5)) == len(server.asked) == 200
+
+
+def test_an_outage_late_in_a_run_stops_it(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("benchloom.models.chat.client._OUTAGE", 20)
+    server.script = lambda asked: Http(500) if int(asked.text) >= 100 else "fine"
+    requests = [request(endpoint(concurrency=1), str(n)) for n in range(130)]
+    with pytest.raises(BenchloomError, match="20 of 20 requests"):
+        ask(tmp_path, *requests, limit=0.5)

@@ -1,12 +1,14 @@
 """Builds whose dimensions are voted on by scripted models."""
 
 import json
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import pytest
 from chat_support import PRICE, SKILLS, skill_rows
-from model_server import Say, by_first_word, vote
+from model_server import Http, Say, by_first_word, vote
 from sklearn.metrics import cohen_kappa_score
 from support import files_of, picture, rows_of, table
 
@@ -147,7 +149,7 @@ def test_failed_items_go_to_the_ledger_with_their_replies_and_are_retried(server
     for at, (said, code) in enumerate(FAULTS.values()):
         entry = ledger[f"q{at}"]
         assert (entry["fate"], entry["reply"]) == ("rejected", said.text)
-        assert entry["reason"].startswith(f"{code}: voter 1, openai:m")
+        assert entry["reason"].startswith(f"{code}: a.jsonl, line {at + 1}: voter 1, openai:m")
     assert (ledger["copy"]["fate"], result.counts["kept"]) == ("rejected", 36)
     assert "&lt;b&gt;I will not." in result.report.read_text()
     first = table(result.release)
@@ -171,6 +173,22 @@ def test_a_finished_build_with_failures_reruns_with_no_server_and_no_key(
     again = project.build("a.jsonl", dimensions=voting())
     assert files_of(again.release) == first
     assert "were not retried: openai:m cannot be reached" in again.warnings[-1]
+
+
+def test_a_passing_outage_loses_no_item(server, project):
+    project.write("a.jsonl", skill_rows(12))
+    server.script = lambda asked: Http(503) if 3 < len(server.asked) < 40 else by_first_word(asked)
+    result = project.build("a.jsonl", dimensions=voting(), models={"openai:m": {"concurrency": 1}})
+    assert (result.counts["kept"], result.stages["retry"]["computed"]) == (12, 6)
+
+
+def test_two_builds_at_once_pay_once(server, project):
+    project.write("a.jsonl", skill_rows(12))
+    server.script = lambda asked: time.sleep(0.3) or by_first_word(asked)
+    recipe = project.recipe("a.jsonl", dimensions=voting())
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda out: project.run("build", recipe, "--out", out), "ab"))
+    assert ([run.returncode for run in runs], len(server.asked)) == ([0, 0], 36)
 
 
 def test_one_failing_voter_is_outvoted(server, project):

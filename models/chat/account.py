@@ -124,9 +124,10 @@ class Account:
                 return Admission()
             if not self._affordable(service, [most]):
                 return Admission()
+            call = self._book(stage, model, key, most, 2 * settings.timeout + 10, None)
             if settings.requests_per_minute:
-                self._note(f"last {service}", now)
-            return Admission(self._book(stage, model, key, most, 2 * settings.timeout + 10, None))
+                self._note(f"last {service}", time.time())
+            return Admission(call)
 
     def settle(self, call: int, model: Endpoint, billed: Cost | None, most: Cost) -> None:
         """With no `billed`, nobody knows what the call cost, and its booking stands."""
@@ -245,13 +246,11 @@ class Account:
         usd = most.usd * (self._fact(f"overrun {service}") or 1)
         self._add(usd)
         who = (self._run, stage, model.full_name, service, key)
-        return (
-            self._db.execute(
-                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, 'open', ?, ?, ?, ?, ?, ?)",
-                (*who, most.input_tokens, most.output_tokens, usd, now, now + life, batch),
-            ).lastrowid
-            or 0
+        cursor = self._db.execute(
+            "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, 'open', ?, ?, ?, ?, ?, ?)",
+            (*who, most.input_tokens, most.output_tokens, usd, now, now + life, batch),
         )
+        return cursor.lastrowid or 0
 
     def _settle(self, call: int, billed: Cost | None) -> None:
         if billed is None:

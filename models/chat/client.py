@@ -27,6 +27,7 @@ OnWork = Callable[[str, str, int], None]
 
 _TRIES = 3
 _FEWEST_JUDGED = 20
+_OUTAGE = 100
 _WAKE_SECONDS = 0.2
 
 
@@ -64,6 +65,7 @@ class Client:
         self._replies, self._halted, self._on_work = replies, halted, on_work
         self._lines: dict[Endpoint, Line] = {}
         self._outcomes: dict[Endpoint, Counter[str | None]] = defaultdict(Counter)
+        self._errors_in_a_row: Counter[Endpoint] = Counter()
         self._lock = threading.Lock()
         self._stop: BaseException | None = None
 
@@ -76,8 +78,8 @@ class Client:
     ) -> list[Answer]:
         """An answer or a named fault for each request. Equal requests are asked once.
 
-        A stored failure comes back as that failure, unless it is from an earlier sitting and
-        `again` is set. `live` passes the batch API by.
+        A stored failure comes back as that failure, unless it is stale and `again` is set.
+        `live` passes the batch API by.
         """
         distinct = {request.key: request for request in requests}
         answers: dict[str, Answer] = {}
@@ -168,14 +170,15 @@ class Client:
         if again:
             del failed[next((at for at, a in enumerate(failed) if a.stale), len(failed)) :]
         if not failed:
-            return _Standing(call=Call(keys[0], request))
+            return _Standing(call=Call(keys[0], request, again))
         fault = failed[-1].fault
         if fault is None or not fault.repairable or len(failed) == _TRIES:
             return _Standing(failed[-1])
         note = "\n\n" + self.prompts.render("repair", problem=fault.detail)
         *earlier, last = request.messages
         noted: Message = replace(last, parts=(*last.parts, note))
-        return _Standing(call=Call(keys[len(failed)], replace(request, messages=(*earlier, noted))))
+        repair = replace(request, messages=(*earlier, noted))
+        return _Standing(call=Call(keys[len(failed)], repair, again))
 
     def _watch(self, model: Endpoint, answer: Answer) -> None:
         """Stop as soon as chance no longer explains a failure rate above the limit."""
@@ -183,6 +186,12 @@ class Client:
             outcomes = self._outcomes[model]
             outcomes[answer.fault.code if answer.fault else None] += 1
             count, failures = outcomes.total(), outcomes.total() - outcomes[None]
+            self._errors_in_a_row[model] += 1
+            if answer.reply.stop != "error":
+                del self._errors_in_a_row[model]
+            # An outage late in a long run would take hours to move the overall rate.
+            if self._errors_in_a_row[model] >= _OUTAGE:
+                count = failures = self._errors_in_a_row[model]
         limit = self.failure_limit
         allowed = count * limit + 3 * math.sqrt(count * limit * (1 - limit))
         if answer.fault and count >= _FEWEST_JUDGED and failures > allowed:

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import genai_prices
 
@@ -72,6 +73,8 @@ def billed_cost(model: Endpoint, reply: Reply, batched: bool = False) -> Cost | 
     return Cost(reply.usage.input_tokens, reply.usage.output_tokens, usd or 0)
 
 
+# The price list takes longer to consult than a request takes to render.
+@lru_cache(maxsize=16_384)
 def price(
     model: Endpoint, usage: Usage, batched: bool = False, drawn: bool = False
 ) -> float | None:

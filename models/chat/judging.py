@@ -31,7 +31,7 @@ class Answer:
     # Of the request's reply type; else the text.
     value: Any = None
     fault: Fault | None = None
-    # A failure from an earlier sitting, which `again` would ask anew.
+    # A failure from an earlier sitting or an outage, which `again` would ask anew.
     stale: bool = False
 
 

@@ -75,7 +75,8 @@ class Line:
             finally:
                 self.account.settle(booked, self.model, billed, most)
             if not self.worth_another_try(failures):
-                self.keep(call.key, self.failed_reply(failures[-1]), call.request.max_tokens)
+                stale = not call.last_chance and failures[-1].trouble in _TRIES
+                self.keep(call.key, self.failed_reply(failures[-1]), call.request.max_tokens, stale)
                 return
 
     def _admitted(self, stage: str, key: str, most: Cost) -> int:
@@ -132,7 +133,7 @@ class Line:
             text=self.model.scrubbed(str(error))[:_ERROR_CHARACTERS],
         )
 
-    def keep(self, key: str, reply: Reply, max_tokens: int) -> None:
+    def keep(self, key: str, reply: Reply, max_tokens: int, stale: bool = False) -> None:
         scrubbed = self.model.scrubbed
         calls = tuple(
             call.model_copy(update={"arguments": scrubbed(call.arguments)})
@@ -142,6 +143,6 @@ class Line:
         stored = StoredReply(
             reply=reply.model_copy(update=texts),
             max_tokens=max_tokens,
-            sitting=self.account.sitting,
+            sitting="" if stale else self.account.sitting,
         )
         self._replies.put(key, stored)

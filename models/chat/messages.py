@@ -135,6 +135,8 @@ class Call:
 
     key: str
     request: Request
+    # Otherwise an outage's failure is stale at once, so that the same run can ask again.
+    last_chance: bool = True
 
 
 class Usage(_Stored):
