@@ -15,7 +15,7 @@ from ..models.chat.endpoint import Endpoint
 from ..models.chat.reply_cache import ReplyCache
 from ..prompts.library import Prompts
 from ..schemas.errors import InputError
-from ..schemas.models import ModelSettings
+from ..schemas.models import ModelSettings, is_address
 from .context import Context
 from .embed import pin
 from .journal import OnProgress
@@ -73,6 +73,11 @@ def require_ready(context: Context, dry_run: bool) -> None:
     """Refuse what cannot work, before any source is read."""
     _load_prompts(context)
     for model in context.models.values():
+        if not model.pinned and not is_address(model.base_url):
+            raise InputError(
+                f"{model.url_variable} is not an address such as http://localhost:8000/v1. "
+                "Correct it or unset it."
+            )
         if context.recipe.budget.usd is not None and not has_price(model):
             raise InputError(
                 f"`budget` needs the price of {model.full_name}, which is not known. Add it in "

@@ -17,12 +17,19 @@ def is_model_name(name: str) -> bool:
     return bool(re.fullmatch(r"(openai|gemini|local):\S.*", name))
 
 
+def is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 def _plain_url(url: str) -> str:
     """The message leaves the value out, in case it holds a key."""
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+    if not is_address(url):
         raise ValueError("write an address such as http://localhost:8000/v1")
-    if "@" in parts.netloc or parts.query:
+    if "@" in urlsplit(url).netloc or "?" in url:
         raise ValueError("a release records its recipe, so give a key through `key_env` only")
     return url.rstrip("/")
 

@@ -35,6 +35,17 @@ def test_a_reply_that_runs_past_its_limit_or_the_context_is_named(tmp_path):
     assert "the model has 8192" in long.reply.text
 
 
+def test_a_request_that_the_chat_template_refuses_is_a_named_failure(tmp_path, monkeypatch):
+    model = local(TEXT)
+    refusing = "{{ raise_exception('Roles must alternate') }}"
+    monkeypatch.setattr(LocalBackend(model.pinned)._processor, "chat_template", refusing)
+    (answer,) = ask(tmp_path, request(model))
+    assert (answer.fault.code, answer.reply.text) == (
+        "model_error",
+        "TemplateError: Roles must alternate",
+    )
+
+
 def test_a_text_model_is_never_asked_blind_in_silence(tmp_path):
     with pytest.raises(api.InputError, match="cannot see pictures"):
         ask(tmp_path, request(local(TEXT), PICTURE, "What is this?"))

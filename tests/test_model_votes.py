@@ -252,6 +252,13 @@ def test_mistakes_are_refused_before_any_call(server, project, settings, message
     assert not server.asked
 
 
+@pytest.mark.parametrize("address", ["localhost:8000/v1", "http://localhost:PORT/v1"])
+def test_a_mistyped_address_in_the_environment_is_named(project, monkeypatch, address):
+    monkeypatch.setenv("OPENAI_BASE_URL", address)
+    with pytest.raises(api.InputError, match="OPENAI_BASE_URL is not an address"):
+        project.build("a.jsonl", dimensions=voting())
+
+
 def test_a_pool_that_is_all_other_is_explained(server, project):
     project.write("a.jsonl", skill_rows(3, ["Sing"]))
     with pytest.raises(api.BenchloomError, match="every item was voted Other"):

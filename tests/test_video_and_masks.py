@@ -121,3 +121,11 @@ def test_a_mask_in_any_form_makes_a_pointing_item(project, content):
     assert stored_mask(item).getbbox() == (60, 10, 80, 30)
     assert [medium.reference for medium in item.media] == ["p.png"]
     assert absent.reason.startswith("missing_media")
+
+
+def test_a_row_with_two_masks_or_with_options_too_is_rejected(project):
+    project.write("m.png", mask())
+    row = {"question": "Where?", "region": "m.png"}
+    rows = [row | {"region": ["m.png", "m.png"]}, row | {"choices": ["here", "there"]}]
+    items = project.read("a.jsonl", rows, columns={"mask": "region"})
+    assert [item.reason.partition(":")[0] for item in items] == ["bad_answer", "bad_choices"]

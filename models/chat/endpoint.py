@@ -41,8 +41,12 @@ class Endpoint:
         return self.full_name.partition(":")[2]
 
     @property
+    def url_variable(self) -> str:
+        return _URL_VARIABLES[self.provider]
+
+    @property
     def base_url(self) -> str:
-        written = self.settings.base_url or os.environ.get(_URL_VARIABLES[self.provider])
+        written = self.settings.base_url or os.environ.get(self.url_variable)
         return (written or _OWN_SERVICE[self.provider]).strip().rstrip("/")
 
     @property

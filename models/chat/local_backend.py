@@ -4,10 +4,12 @@ import io
 import json
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from jinja2 import TemplateError
 from PIL import Image
 
 from ...prompts.library import Prompts
@@ -47,7 +49,7 @@ class LocalBackend:
         options: dict[str, Any] = {"do_sample": bool(temperature)}
         if temperature:
             options["temperature"] = temperature
-        with _ONE_AT_A_TIME, torch.inference_mode():
+        with _ONE_AT_A_TIME, torch.inference_mode(), _explained():
             inputs = self._inputs(request)
             start = inputs["input_ids"].shape[1]
             self._require_room(start + request.max_tokens)
@@ -136,6 +138,15 @@ class LocalBackend:
             return [*onward, *(self._end_tokens if so_far in spellings or not onward else ())]
 
         return allowed
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """A chat template or processor may refuse one request, and one may not fit in memory."""
+    try:
+        yield
+    except (TemplateError, ValueError, RuntimeError) as error:
+        raise ServiceError(Trouble.REQUEST, f"{type(error).__name__}: {error}") from None
 
 
 def _tool_calls(text: str) -> tuple[ToolCall, ...]:

@@ -72,8 +72,12 @@ class Mapper:
         self._fill_answers(draft, value("answer"), value("answers"), options)
         item.media = self.media.read(value("images"), "image")
         item.media += self.media.read(value("video"), "video")
-        masks, scoring = self.media.read(value("mask"), "mask")[:1], preset.get("scoring", {})
+        masks, scoring = self.media.read(value("mask"), "mask"), preset.get("scoring", {})
+        if len(masks) > 1:
+            raise RowError("bad_answer", f"it has {len(masks)} masks; join them into one")
         if masks or "polygon" in scoring:
+            if item.choices:
+                raise RowError("bad_choices", "it has options and a mask; set one column to null")
             item.media += masks
             item.answer_type, item.answer = "points", draft.written_answer
             scoring = {"metric": "share_in_mask", "coordinates": "unit"} | scoring
