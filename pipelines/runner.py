@@ -21,17 +21,23 @@ from .curate import curate
 from .journal import Journal, Observed, OnProgress, following
 
 
+def _local_runner() -> Any:
+    """Not DirectRunner, which would download Prism."""
+    from apache_beam.portability.api import beam_provision_api_pb2
+    from apache_beam.runners.portability.fn_api_runner import fn_runner
+
+    # Otherwise each worker logs every HTTP request. Pipeline options do not reach these workers.
+    provision = beam_provision_api_pb2.ProvisionInfo(retrieval_token="unused")
+    provision.pipeline_options["beam:option:default_sdk_harness_log_level:v1"] = "WARNING"
+    return fn_runner.FnApiRunner(provision_info=fn_runner.ExtendedProvisionInfo(provision))
+
+
 def beam_pipeline(runner: str, workers: int, options: Sequence[str]) -> Any:
     flags = []
     if runner == "local":
-        # DirectRunner would download Prism.
-        from apache_beam.runners.portability.fn_api_runner import FnApiRunner
-
-        engine = FnApiRunner()
+        engine = _local_runner()
         if workers > 1:
             flags = [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]
-            # Otherwise each worker logs a line for every HTTP request.
-            flags.append("--default_sdk_harness_log_level=WARNING")
     elif runner == "dask":
         if find_spec("distributed") is None:
             raise InputError(

@@ -79,6 +79,7 @@ def test_faults_a_cap_and_a_kill_lose_no_item_and_repeat_only_calls_in_flight(
     logs = "".join(run.stdout + run.stderr for run in (capped, resumed, offline))
     assert KEY not in logs
     assert "Traceback" not in logs
+    assert "HTTP Request" not in logs
     assert [name for name, data in files_of(project.folder).items() if KEY.encode() in data] == []
 
 
