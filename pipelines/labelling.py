@@ -18,6 +18,7 @@ from ..stages.dimensions.ballots import Ballot, ballot_key
 from ..stages.dimensions.loop import induce
 from ..stages.dimensions.model_roles import ModelRoles
 from ..stages.dimensions.polling import Poll, hold_polls, require_few_failures
+from ..stages.dimensions.tally import votes_to_ask
 from .cache import Entry, save
 from .context import Context
 from .curation import Build, save_votes
@@ -69,7 +70,7 @@ def first_calls(context: Context, ingested: Ingested) -> Iterator[Ingested]:
         else:
             dimensions = given_set(settings.given, []).dimensions
             ballot = Ballot.of_voters(client.prompts, dimensions, models, settings)
-            first = range(settings.voter_count // 2 + 1)
+            first = range(votes_to_ask([], settings.voter_count))
             voters = {ballot.voters[at]: at for at in first if not ballot.voters[at].settings.batch}
             requests = [ballot.request(items[0], at) for at in voters.values()]
         if unasked := [request for request in requests if client.recall(request) is None]:
@@ -170,7 +171,7 @@ def count_votes(context: Context, shares: list[Share]) -> Iterator[Build]:
 
     def compute(folder: Path) -> None:
         assignments = {item: Assignment(**won[key]) for item, key in keys.items() if key in won}
-        first = settings.voter_count // 2 + 1 if settings.early_stop else settings.voter_count
+        first = votes_to_ask([], settings.voter_count, settings.early_stop)
         save_votes(folder, items, build.dimensions(), assignments, settings.labels, first, failures)
         save(folder, "models", models)
 

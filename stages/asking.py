@@ -1,21 +1,18 @@
 """Show an item to a model: its pictures, scaled down, where its text marks them."""
 
-import io
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from ..models.chat.messages import Picture
 from ..schemas.hashing import digest
 from ..schemas.item import IMAGE_MARKER, Item, Medium
-from .pictures import open_picture
+from .pictures import evenly_spaced, open_picture, scaled_jpeg
 
 
 def shown_pictures(item: Item, most: int, side: int) -> dict[int, Picture]:
     """Up to `most`, evenly spaced, each under the number that a marker would give it."""
     visual = [medium for medium in item.media if medium.kind != "video"]
     present = [(number, medium) for number, medium in enumerate(visual, 1) if medium.present]
-    count = min(most, len(present))
-    chosen = (present[(2 * at + 1) * len(present) // (2 * count)] for at in range(count))
     return {
         number: Picture(
             digest(medium.hash, side),
@@ -23,17 +20,14 @@ def shown_pictures(item: Item, most: int, side: int) -> dict[int, Picture]:
             "image/jpeg",
             side,
         )
-        for number, medium in chosen
+        for number, medium in evenly_spaced(present, most)
     }
 
 
 # An item's voters ask for its pictures one after another.
 @lru_cache(maxsize=256)
 def _scaled(location: str, hash_: str, side: int) -> bytes:
-    image, buffer = open_picture(Medium("image", None, hash_, location, hash_)), io.BytesIO()
-    image.thumbnail((side, side))
-    image.save(buffer, "JPEG", quality=90)
-    return buffer.getvalue()
+    return scaled_jpeg(open_picture(Medium("image", None, hash_, location, hash_)), side)
 
 
 def interleaved(text: str, pictures: dict[int, Picture]) -> Sequence[str | Picture]:

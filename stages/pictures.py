@@ -2,8 +2,9 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -12,6 +13,8 @@ from ..schemas import limits
 from ..schemas.errors import BenchloomError, RowError
 from ..schemas.hashing import bytes_digest
 from ..schemas.item import Medium
+
+T = TypeVar("T")
 
 # Raster formats only: Pillow would hand PostScript to an interpreter.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
@@ -45,6 +48,19 @@ def decode_picture(
         raise RowError("broken_media", f"is none of {', '.join(_FORMATS)}; replace it") from None
     except Exception as error:  # each of Pillow's decoders has its own errors
         raise RowError("broken_media", f"cannot be decoded ({error}); replace it") from None
+
+
+def scaled_jpeg(image: Image.Image, side: int) -> bytes:
+    buffer = io.BytesIO()
+    image.thumbnail((side, side))
+    image.save(buffer, "JPEG", quality=90)
+    return buffer.getvalue()
+
+
+def evenly_spaced(values: Sequence[T], most: int) -> list[T]:
+    """The middle one of each of `most` equal runs; all of them if there are no more."""
+    count = min(most, len(values))
+    return [values[(2 * at + 1) * len(values) // (2 * count)] for at in range(count)]
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

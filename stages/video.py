@@ -1,12 +1,12 @@
 """Evenly spaced frames of a video."""
 
-import io
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
 from ..schemas import limits
 from ..schemas.errors import RowError
+from .pictures import evenly_spaced, scaled_jpeg
 
 FRAME_SIDE = 768
 # Containers only: a playlist would have FFmpeg open other files and addresses.
@@ -43,10 +43,9 @@ def _chosen(video: Any, count: int) -> Iterator[tuple[float, bytes]]:
     )
     times = [time for time, _ in packets]
     keys = [time for time, key in packets if key] or times[:1]
-    count = min(count, len(times))
     decoded: Iterator[Any] = iter(())
     passed = 0
-    for target in (times[(2 * at + 1) * len(times) // (2 * count)] for at in range(count)):
+    for target in evenly_spaced(times, count):
         before = max(1, bisect_right(keys, target))
         if before > passed:
             decoded = _from_keyframe(video, stream, keys[:before], target)
@@ -54,7 +53,8 @@ def _chosen(video: Any, count: int) -> Iterator[tuple[float, bytes]]:
         frame = next((frame for frame in decoded if _time(frame) >= target), None)
         if frame is None:
             raise RowError("broken_media", "ends before its last frames; replace it")
-        yield float((target - times[0]) * stream.time_base), _jpeg(frame)
+        upright = frame.to_image().rotate(frame.rotation, expand=True)
+        yield float((target - times[0]) * stream.time_base), scaled_jpeg(upright, FRAME_SIDE)
 
 
 def _time(frame: Any) -> int:
@@ -70,10 +70,3 @@ def _from_keyframe(video: Any, stream: Any, keys: list[int], target: int) -> Ite
             break
     yield from filter(None, [first])
     yield from frames
-
-
-def _jpeg(frame: Any) -> bytes:
-    image, buffer = frame.to_image().rotate(frame.rotation, expand=True), io.BytesIO()
-    image.thumbnail((FRAME_SIDE, FRAME_SIDE))
-    image.save(buffer, "JPEG", quality=90)
-    return buffer.getvalue()

@@ -11,7 +11,7 @@ from google.genai import errors, types
 
 from .endpoint import Endpoint
 from .messages import Call, Message, Picture, Reply, Request, Stop, ToolCall, Usage
-from .service import BatchResult, ServiceError, http_error, reading_reply, transport_error
+from .service import BatchResult, http_error, reading_reply, transport_error
 
 _TRUNCATED = ("MAX_TOKENS", "CONTINUATION")
 _REFUSED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED", "SPII", "LANGUAGE", "MODEL_ARMOR")
@@ -86,13 +86,10 @@ class GeminiBackend:
 
 def _take(entry: Any, result: BatchResult) -> None:
     key = entry.metadata["key"]
-    try:
+    with result.reading(key):
         if entry.error:
             raise http_error(_HTTP_STATUS.get(entry.error.code, 500), entry.error.message or "", {})
-        with reading_reply():
-            result.replies[key] = _reply(entry.response)
-    except ServiceError as error:
-        result.errors[key] = error
+        result.replies[key] = _reply(entry.response)
 
 
 @contextmanager

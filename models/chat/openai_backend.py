@@ -10,7 +10,7 @@ import openai
 
 from .endpoint import Endpoint
 from .messages import Call, Message, Picture, Reply, Request, Stop, ToolCall, Usage
-from .service import BatchResult, ServiceError, http_error, reading_reply, transport_error
+from .service import BatchResult, http_error, reading_reply, transport_error
 
 _CHAT_PATH = "/v1/chat/completions"
 _STOPS: dict[str, Stop] = {"length": "truncated", "content_filter": "refused"}
@@ -101,13 +101,10 @@ class OpenAIBackend:
 def _take(line: dict[str, Any], result: BatchResult) -> None:
     """A line with no response stands for a request that expired or was cancelled."""
     if response := line.get("response"):
-        try:
+        with result.reading(line["custom_id"]):
             if response["status_code"] != 200:
                 raise http_error(response["status_code"], json.dumps(response["body"]), {})
-            with reading_reply():
-                result.replies[line["custom_id"]] = _reply(response["body"])
-        except ServiceError as error:
-            result.errors[line["custom_id"]] = error
+            result.replies[line["custom_id"]] = _reply(response["body"])
 
 
 @contextmanager

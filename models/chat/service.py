@@ -41,6 +41,15 @@ class BatchResult:
     # Why the batch as a whole did not complete.
     problem: str | None = None
 
+    @contextmanager
+    def reading(self, key: str) -> Iterator[None]:
+        """One request's failure is noted under its key, and does not spoil the batch."""
+        try:
+            with reading_reply():
+                yield
+        except ServiceError as error:
+            self.errors[key] = error
+
 
 class Backend(Protocol):
     def send(self, request: Request) -> Reply: ...

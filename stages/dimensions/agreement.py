@@ -8,11 +8,7 @@ from ...schemas.dimensions import Agreement, Assignment, LabelAgreement
 from ...schemas.errors import InputError, RowError, suggestion
 from ...schemas.item import Item
 from ..sources.fields import Fields
-from ..sources.values import as_text, loose
-
-
-def _key(name: str) -> str:
-    return loose(name.replace("_", " "))
+from ..sources.values import as_text, category_key
 
 
 def read_labels(items: Sequence[Item], column: str) -> dict[str, str]:
@@ -70,8 +66,12 @@ def label_agreement(
 ) -> LabelAgreement:
     from sklearn.metrics import normalized_mutual_info_score
 
-    pairs = [(_key(labels[i]), _key(a.dimension)) for i, a in assignments.items() if i in labels]
-    keys = set(map(_key, names))
+    pairs = [
+        (category_key(labels[i]), category_key(a.dimension))
+        for i, a in assignments.items()
+        if i in labels
+    ]
+    keys = set(map(category_key, names))
     compared = [pair for pair in pairs if pair[0] in keys]
     accuracy = kappa = None
     if compared:

@@ -7,7 +7,7 @@ from ...schemas.dimensions import OTHER, Assignment, Dimension, DimensionSet, gi
 from ...schemas.item import Item
 from ...schemas.recipe import Dimensions
 from ..embedding import definition_texts, item_text
-from ..sources.values import loose
+from ..sources.values import category_key
 from ..vectors import Vectors
 from .corpus import build_corpus
 from .embedding_roles import EmbeddingRoles
@@ -60,7 +60,7 @@ def column_dimensions(items: Sequence[Item]) -> tuple[DimensionSet, dict[str, As
     keys = {}
     for item in items:
         written = item.category or item.source
-        keys[item.id] = key = loose(written.replace("_", " "))
+        keys[item.id] = key = category_key(written)
         spellings[key][written] += 1
         sources[key].add(item.source)
     names = {key: min(seen, key=lambda n: (-seen[n], len(n), n)) for key, seen in spellings.items()}

@@ -8,11 +8,11 @@ from ...models.chat.client import Client, NotStoredError, UnusableReplyError
 from ...models.chat.costs import likely_input_tokens, price
 from ...models.chat.endpoint import Endpoint
 from ...models.chat.messages import Request, Usage
-from ...schemas.dimensions import OTHER, Dimension, Round, given_set
+from ...schemas.dimensions import Dimension, Round, given_set
 from ...schemas.item import Item
 from ...schemas.ready_dimensions import READY_DIMENSIONS
 from ...schemas.recipe import Recipe
-from .ballots import Ballot, ballot_key
+from .ballots import Ballot, ballot_key, with_other
 from .loop import Trial, induce
 from .model_roles import TRIAL_VOTERS, ModelRoles
 from .polling import Poll
@@ -89,7 +89,7 @@ def estimate_calls(
 def _add_rounds(bill: _Bill, roles: ModelRoles, rounds: int) -> list[Dimension]:
     """One round at least. The ready set stands in for the dimensions, as to their length."""
     dimensions = given_set(READY_DIMENSIONS["a2eval"], []).dimensions
-    counts = dict.fromkeys([*(dimension.name for dimension in dimensions), OTHER], 0)
+    counts = {dimension.name: 0 for dimension in with_other(dimensions)}
     examples = {name: [item.question[:240] for item in roles.sample[:5]] for name in counts}
     memory: list[Round] = []
     for number in range(1, rounds + 1):

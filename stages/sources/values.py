@@ -63,6 +63,10 @@ def loose(text: str) -> str:
     return " ".join(narrow.casefold().split()).removesuffix(".")
 
 
+def category_key(name: str) -> str:
+    return loose(name.replace("_", " "))
+
+
 def structured(value: Any) -> Any:
     """The list or mapping that a text cell spells out in JSON or Python style; else the cell."""
     if not isinstance(value, str) or (text := value.strip())[:1] not in ("[", "{"):
