@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
-LAYERS := cli api pipelines stages models prompts schemas
+LAYERS := cli api pipelines stages evaluator models prompts schemas
 
 .PHONY: demo build test lint bench constraints
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from benchloom.schemas.hashing import file_digest
 from benchloom.schemas.item import Medium
+from benchloom.schemas.pictures import open_picture
 from benchloom.stages.duplicates.pictures import copied_pictures, thumbnail
-from benchloom.stages.pictures import open_picture
 
 COPIES = 200
 # Scale and JPEG quality.

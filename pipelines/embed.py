@@ -20,6 +20,7 @@ from ..models.pinning import (
 )
 from ..schemas.errors import InputError
 from ..schemas.item import Item, Medium
+from ..schemas.pictures import open_picture
 from ..stages.embedding import (
     combined,
     content_chunks,
@@ -27,7 +28,6 @@ from ..stages.embedding import (
     item_text,
     picture_vectors,
 )
-from ..stages.pictures import open_picture
 from ..stages.vectors import Vectors, unit
 from .cache import Entry, save
 from .context import Context

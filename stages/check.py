@@ -10,11 +10,11 @@ from ..schemas import limits
 from ..schemas.errors import InputError, RowError
 from ..schemas.hashing import file_digest
 from ..schemas.item import Fate, Item, Medium, reason_code
+from ..schemas.pictures import open_picture
+from ..schemas.video import video_frames
 from .duplicates.pictures import thumbnail
 from .masks import absorb_mask
-from .pictures import open_picture
 from .sources.media import BlobStore
-from .video import video_frames
 
 
 def hash_media(items: Sequence[Item]) -> dict[str, str]:

@@ -10,13 +10,13 @@ from scipy.ndimage import distance_transform_edt
 
 from ..schemas.errors import RowError
 from ..schemas.item import Item, Medium
-from .pictures import decode_picture, picture_bytes
+from ..schemas.pictures import decode_picture, first_channel, picture_bytes
 
 
 def absorb_mask(item: Item, mask: Medium) -> None:
     """An item with no written answer gets the point that lies deepest in the mask."""
     scoring = json.loads(item.scoring)
-    levels = np.asarray(decode_picture(picture_bytes(mask), _first_channel))
+    levels = np.asarray(decode_picture(picture_bytes(mask), first_channel))
     # Half the brightest level suits masks of 0 and 1, and is clear of JPEG's noise.
     inside = levels >= scoring.pop("mask_level", max(1, levels.max() / 2))
     if not inside.any():
@@ -29,16 +29,3 @@ def absorb_mask(item: Item, mask: Medium) -> None:
         depth = distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
         y, x = (np.add(np.unravel_index(depth.argmax(), depth.shape), 0.5) / depth.shape).round(5)
         item.answer = f"[({x:g}, {y:g})]"
-
-
-def stored_mask(item: Item) -> Image.Image | None:
-    encoded = json.loads(item.scoring).get("mask") if item.answer_type == "points" else None
-    return decode_picture(base64.b64decode(encoded), _first_channel) if encoded else None
-
-
-def _first_channel(image: Image.Image) -> Image.Image:
-    """What is transparent is outside the mask."""
-    if image.mode.startswith(("I", "F")):
-        return image
-    black = Image.new("RGBA", image.size, "black")
-    return Image.alpha_composite(black, image.convert("RGBA")).getchannel(0)

@@ -6,11 +6,11 @@ from support import TEXT_MODEL, picture
 
 from benchloom.models.encoders import encode_texts
 from benchloom.models.pinning import PinnedModel, remote_revision
+from benchloom.schemas.pictures import open_picture
 from benchloom.schemas.recipe import Duplicates
 from benchloom.stages.duplicates.find import find_duplicates
 from benchloom.stages.duplicates.pictures import thumbnail
 from benchloom.stages.embedding import item_text
-from benchloom.stages.pictures import open_picture
 
 PREAMBLE = (
     "A robot stands in a kitchen with a long counter, a sink, two cupboards and a window. "

@@ -7,8 +7,8 @@ from support import TEXT_MODEL, picture, table
 from benchloom import api
 from benchloom.models.encoders import encode_pictures, encode_texts
 from benchloom.models.pinning import PinnedModel, remote_revision
+from benchloom.schemas.pictures import decode_picture
 from benchloom.stages.embedding import content_chunks
-from benchloom.stages.pictures import decode_picture
 
 
 def tiny_openclip(folder):

@@ -11,8 +11,8 @@ from PIL import Image
 from support import picture, rows_of
 
 from benchloom import api
+from benchloom.schemas.pictures import picture_bytes
 from benchloom.schemas.presets import PRESETS
-from benchloom.stages.pictures import picture_bytes
 
 
 @pytest.fixture

@@ -9,8 +9,7 @@ from PIL import Image
 from support import picture
 
 from benchloom.api import InputError
-from benchloom.stages.masks import stored_mask
-from benchloom.stages.pictures import open_picture
+from benchloom.schemas.pictures import open_picture, stored_mask
 
 ROW = {"question": "What happens?", "answer": "it reddens", "video": "clips/a.mp4"}
 

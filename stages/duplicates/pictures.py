@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from ...schemas.item import Medium
-from ..pictures import open_picture
+from ...schemas.pictures import open_picture
 from ..vectors import nearest_neighbours
 
 _THUMBNAIL_SIDE = 16

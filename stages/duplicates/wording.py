@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
-from ..sources.values import plain_punctuation
+from ...schemas.spelling import plain_punctuation
 
 Words = tuple[str, ...]
 

@@ -10,8 +10,8 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
 from ...schemas.release import DATA_FOLDER, Manifest
+from ..pages.render import render
 from .contents import Contents
-from .pages import render
 
 # The Hub refuses a card whose licence is not one of its identifiers.
 _HUB_LICENCE = re.compile(

@@ -12,12 +12,11 @@ import numpy as np
 from PIL import Image
 
 from ...schemas.item import LETTERS, Fate, Item, Medium, reason_code
+from ...schemas.pictures import open_picture, stored_mask
 from ...schemas.release import Manifest
-from ..masks import stored_mask
-from ..pictures import open_picture
+from ..pages.render import render
 from ..vectors import Vectors, unit
 from .contents import Contents
-from .pages import render
 
 _SAMPLES_PER_DIMENSION = 4
 # Few enough that a source with one stray item in a dimension seldom stands for it.

@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 from ...schemas.errors import InputError
 from ...schemas.item import Item
 from ...schemas.limits import MEBIBYTE
+from ...schemas.pictures import picture_bytes
 from ...schemas.release import DATA_FOLDER, ITEM_SCHEMA, VECTOR_SCHEMA
-from ..pictures import picture_bytes
 from ..vectors import Vectors
 from .contents import Contents
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...schemas.errors import RowError, excerpt
 from ...schemas.item import LETTERS, AnswerType
+from ...schemas.spelling import loose
 from .choice_answers import answer_letter, infer_formats, readings
 from .draft import Draft
 from .free_answers import (
@@ -13,7 +14,6 @@ from .free_answers import (
     read_number,
     typed_answer,
 )
-from .values import loose
 
 
 def settle_answers(

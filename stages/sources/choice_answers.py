@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from ...schemas.errors import MissingSettingError, RowError, excerpt
 from ...schemas.item import LETTERS
+from ...schemas.spelling import loose
 from .choices import split_letter
 from .free_answers import read_number
-from .values import loose
 
 _LETTER = re.compile(r"(?:option |answer:? )?[(\[]?([a-z])[)\]]?[.:]?")
 _SETTING = "set the source's `answer_format` to"

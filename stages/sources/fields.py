@@ -6,8 +6,9 @@ from typing import Any
 
 from ...schemas.errors import RowError, excerpt
 from ...schemas.recipe import Selector
+from ...schemas.spelling import loose
 from ..formats.table import column_key
-from .values import as_text, loose, structured
+from .values import as_text, structured
 
 FILE = "_file"
 _ABSENT = object()

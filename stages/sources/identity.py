@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...schemas.hashing import digest
+from ...schemas.spelling import plain_punctuation
 from .draft import Draft
-from .values import plain_punctuation
 
 
 def content_key(draft: Draft) -> str:

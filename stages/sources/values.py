@@ -12,9 +12,9 @@ from typing import Any
 from ...schemas import limits
 from ...schemas.errors import RowError, excerpt
 from ...schemas.hashing import bytes_digest
+from ...schemas.spelling import loose, plain_number
 
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\ufeff\u200b\0")
-_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _STRING_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
 _SHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
@@ -40,27 +40,6 @@ def as_text(value: Any, role: str) -> str | None:
         raise RowError("bad_value", f"{role} is the spreadsheet error {text}; fix its formula")
     text = text.translate(_INVISIBLE).replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text).strip() or None
-
-
-def plain_number(number: Decimal) -> str:
-    """One spelling for 12, 12.0 and 1.2e1."""
-    if not number:
-        return "0"
-    if abs(number.adjusted()) > 30:
-        return str(number)
-    text = format(number, "f")
-    return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def plain_punctuation(text: str) -> str:
-    """Undo the quotes and dashes of a word processor."""
-    return text.translate(_TYPOGRAPHY)
-
-
-def loose(text: str) -> str:
-    """Text without the differences of typing: width, case, spacing and a final full stop."""
-    narrow = plain_punctuation(unicodedata.normalize("NFKC", text))
-    return " ".join(narrow.casefold().split()).removesuffix(".")
 
 
 def category_key(name: str) -> str:

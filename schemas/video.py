@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
-from ..schemas import limits
-from ..schemas.errors import RowError
+from . import limits
+from .errors import RowError
 from .pictures import evenly_spaced, scaled_jpeg
 
 FRAME_SIDE = 768

@@ -1,6 +1,8 @@
 """Open pictures safely, and as a person would see them."""
 
+import base64
 import io
+import json
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,10 +11,10 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from ..schemas import limits
-from ..schemas.errors import BenchloomError, RowError
-from ..schemas.hashing import bytes_digest
-from ..schemas.item import Medium
+from . import limits
+from .errors import BenchloomError, RowError
+from .hashing import bytes_digest
+from .item import Item, Medium
 
 T = TypeVar("T")
 
@@ -73,3 +75,16 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return image.convert("RGB")
+
+
+def stored_mask(item: Item) -> Image.Image | None:
+    encoded = json.loads(item.scoring).get("mask") if item.answer_type == "points" else None
+    return decode_picture(base64.b64decode(encoded), first_channel) if encoded else None
+
+
+def first_channel(image: Image.Image) -> Image.Image:
+    """What is transparent is outside the mask."""
+    if image.mode.startswith(("I", "F")):
+        return image
+    black = Image.new("RGBA", image.size, "black")
+    return Image.alpha_composite(black, image.convert("RGBA")).getchannel(0)

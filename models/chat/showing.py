@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from ..models.chat.messages import Picture
-from ..schemas.hashing import digest
-from ..schemas.item import IMAGE_MARKER, Item, Medium
-from .pictures import evenly_spaced, open_picture, scaled_jpeg
+from ...schemas.hashing import digest
+from ...schemas.item import IMAGE_MARKER, Item, Medium
+from ...schemas.pictures import evenly_spaced, open_picture, scaled_jpeg
+from .messages import Picture
 
 
 def shown_pictures(item: Item, most: int, side: int) -> dict[int, Picture]:

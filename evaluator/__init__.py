@@ -1,0 +1,1 @@
+"""Ask a model the items of a release, and score its replies."""

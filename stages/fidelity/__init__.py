@@ -1,0 +1,1 @@
+"""Measure how well a subset predicts its pool."""

@@ -1,0 +1,1 @@
+"""Every page and card, from one set of templates."""
