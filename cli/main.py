@@ -3,16 +3,15 @@
 import logging
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .. import api
-from ..schemas.errors import stopped_by
-from . import display
+from . import evaluation, terminal
+from .build_summary import print_build, print_init
+from .options import AsJson, Overrides, explaining_errors
 
 app = typer.Typer(
     help="Build small, balanced and traceable benchmarks for embodied and multimodal models.",
@@ -20,18 +19,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
-
-
-@contextmanager
-def _explaining_errors(as_json: bool) -> Iterator[None]:
-    try:
-        yield
-    except (api.BenchloomError, KeyboardInterrupt) as error:
-        failure = error if isinstance(error, api.BenchloomError) else stopped_by(error)
-        display.error(str(failure), as_json)
-        raise typer.Exit(failure.exit_code) from None
 
 
 @app.command()
@@ -41,9 +28,9 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Look at sources and write a commented recipe for them."""
-    with _explaining_errors(as_json):
+    with explaining_errors(as_json):
         result = api.init(paths, out)
-    display.result(result, as_json)
+    terminal.result(result, as_json, print_init)
 
 
 @app.command()
@@ -55,9 +42,7 @@ def build(
     out: Annotated[
         Path | None, typer.Option(help="The release's folder.", show_default="outputs/NAME")
     ] = None,
-    overrides: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a recipe key.")
-    ] = None,
+    overrides: Overrides = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Check the sources and price the model calls.")
     ] = False,
@@ -69,7 +54,7 @@ def build(
     if runner in ("local", "dask"):
         # Beam turns on every library's log. Other runners report their job there, so theirs stays.
         logging.disable(logging.ERROR)
-    with _explaining_errors(as_json), display.progress() as on_progress:
+    with explaining_errors(as_json), terminal.progress() as on_progress:
         result = api.build(
             recipe,
             out,
@@ -80,7 +65,10 @@ def build(
             beam_options=beam_options or (),
             on_progress=on_progress,
         )
-    display.result(result, as_json)
+    terminal.result(result, as_json, print_build)
+
+
+app.add_typer(evaluation.app)
 
 
 def main() -> None:

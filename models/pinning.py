@@ -86,7 +86,7 @@ def _openclip_checkpoint(location: str) -> Path:
 def unavailable(kind: ModelKind, name: str, error: Exception) -> InputError:
     cause = " ".join(str(error).split())[:300]
     other = "facebook/dinov2-small, or none" if kind == "image" else "a local folder"
-    setting = "the recipe's `local:` name" if kind == "language" else f"`embed.{kind}`"
+    setting = "the `local:` name" if kind == "language" else f"`embed.{kind}`"
     return InputError(
         f"the {kind} model '{name}' could not be loaded: {cause}\n"
         f"Check the name and the network, or set {setting} to another model, such as {other}."

@@ -4,7 +4,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from . import curation, embed, ingest, labelling
+from . import curation, embed, ingest, labelling, selection
 from .context import Context
 from .preview import preview
 from .transforms import each, spread, together
@@ -16,6 +16,8 @@ def curate(pipeline: Any, context: Context, dry_run: bool) -> None:
     shards = each(sources, "Read", ingest.read, context)
     checked = spread(shards, "Check", ingest.check, context)
     ingested = together(checked, "Collect items", ingest.collect, context)
+    if context.recipe.select.results:
+        ingested = each(ingested, "Check results", selection.check_results, context)
     if dry_run:
         each(ingested, "Preview", preview, context)
         return
@@ -33,7 +35,7 @@ def curate(pipeline: Any, context: Context, dry_run: bool) -> None:
     else:
         build = each(build, "Induce dimensions", curation.settle_dimensions, context)
         build = each(build, "Vote", curation.vote, context)
-    build = each(build, "Select", curation.select, context)
+    build = each(build, "Select", selection.select, context)
     build = each(build, "Split", curation.split, context)
     build = each(build, "Validate", curation.validate, context)
     each(build, "Write", curation.write, context)

@@ -1,7 +1,7 @@
 """The steps from embedded items to a release, which every kind of dataset goes through."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ from ..schemas.item import Fate, Item
 from ..stages.dimensions.agreement import label_agreement, read_labels, voter_agreement
 from ..stages.embedding import definition_texts, item_text
 from ..stages.release.contents import Contents
-from ..stages.selection.select import select_items
 from ..stages.selection.splits import split_groups
 from ..stages.vectors import Vectors
 from .cache import Entry, save
@@ -72,7 +71,9 @@ class Build:
         dimensions = self.dimensions()
         if agreement := self.entries["vote"].load_if_saved("agreement"):
             dimensions.agreement = Agreement.model_validate(agreement)
-        return Contents(items, dimensions, self.assignments(), groups, selection["weights"], splits)
+        drawn = (selection["weights"], splits, selection["draw_order"])
+        fidelity = self.entries["select"].load_if_saved("fidelity")
+        return Contents(items, dimensions, self.assignments(), groups, *drawn, fidelity)
 
 
 def deduplicate(context: Context, embedded: Embedded) -> Iterator[Build]:
@@ -162,24 +163,6 @@ def vote(context: Context, build: Build) -> Iterator[Build]:
     yield build.then("vote", context.stage("vote", key, compute))
 
 
-def select(context: Context, build: Build) -> Iterator[Build]:
-    settings, seed = context.recipe.select, context.recipe.seed
-
-    def compute(folder: Path) -> None:
-        assignments = build.assignments()
-        items = [item for item in build.pool() if item.id in assignments]
-        ids = [item.id for item in items]
-        labels = [assignments[item].dimension for item in ids]
-        vectors = build.embedded.item_vectors(items)
-        selection = select_items(ids, labels, vectors, build.dimensions(), settings, seed)
-        save(folder, "selection", asdict(selection))
-
-    inputs = [build.embedded.key("text", "image"), build.key("deduplicate", "dimensions", "vote")]
-    yield build.then(
-        "select", context.stage("select", [inputs, settings.model_dump(), seed], compute)
-    )
-
-
 def split(context: Context, build: Build) -> Iterator[Build]:
     shares, seed = context.recipe.splits, context.recipe.seed
 
@@ -222,9 +205,10 @@ def write(context: Context, build: Build) -> Iterator[None]:
     models = {kind: {"name": m.name, "revision": m.revision} for kind, m in plan.models.items()}
     for stage in ("dimensions", "vote"):
         models |= build.entries[stage].load_if_saved("models")
+    inputs = {source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.sources)}
     provenance = Provenance(
         recipe=recipe,
-        inputs={source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.sources)},
+        inputs=inputs | build.entries["select"].load_if_saved("inputs"),
         models=models,
         prompts=build.entries["dimensions"].load_if_saved("prompts"),
         precision=next((model.precision for model in plan.models.values()), "float32"),

@@ -12,10 +12,10 @@ from ..models.chat.account import Account
 from ..models.chat.client import Client
 from ..models.chat.costs import has_price
 from ..models.chat.endpoint import Endpoint
+from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
 from ..prompts.library import Prompts
-from ..schemas.errors import InputError
-from ..schemas.models import ModelSettings, is_address
+from ..schemas.models import ModelSettings
 from .context import Context
 from .embed import pin
 from .journal import OnProgress
@@ -73,17 +73,7 @@ def require_ready(context: Context, dry_run: bool) -> None:
     """Refuse what cannot work, before any source is read."""
     _load_prompts(context)
     for model in context.models.values():
-        if not model.pinned and not is_address(model.base_url):
-            raise InputError(
-                f"{model.url_variable} is not an address such as http://localhost:8000/v1. "
-                "Correct it or unset it."
-            )
-        if context.recipe.budget.usd is not None and not has_price(model):
-            raise InputError(
-                f"`budget` needs the price of {model.full_name}, which is not known. Add it in "
-                "dollars for a million tokens, or `price: 0` for a server of your own:\n"
-                f'models:\n  "{model.name}":\n    price: {{input: 2.5, output: 10}}'
-            )
+        require_askable(model, context.recipe.budget)
     # With replies at hand, the build may need no call and so no key.
     if not dry_run and not (context.cache.root / "replies").exists():
         for model in context.models.values():

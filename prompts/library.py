@@ -13,7 +13,7 @@ from ..schemas.errors import InputError
 from ..schemas.hashing import digest
 
 # Without these a model would be paid to answer about nothing.
-_REQUIRED = {"vote": {"question", "dimensions"}}
+_REQUIRED = {"vote": {"question", "dimensions"}, "answer": {"question"}}
 
 
 class Prompts:
@@ -39,6 +39,9 @@ class Prompts:
                 f"{self._paths[name]}: {error}. This prompt can use {', '.join(values)}."
             ) from None
 
+    def text(self, name: str) -> str:
+        return self._texts[name]
+
     def stamp(self, name: str) -> str:
         """The version and hash that a manifest records."""
         version = re.match(r"\{# version (\w+)", self._texts[name])
@@ -63,5 +66,5 @@ def _read(path: Path) -> str:
         return path.read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise InputError(
-            f"{path}: not a readable prompt ({error}). Give a UTF-8 file, relative to the recipe."
+            f"{path}: not a readable prompt ({error}). Give the path of a UTF-8 file."
         ) from None

@@ -1,6 +1,7 @@
 """What a recipe may say about language models and their cost."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -76,6 +77,14 @@ class ModelSettings(Section):
         for key in _HOSTED_ONLY if model.startswith("local:") else ():
             if getattr(self, key):
                 raise ValueError(f"`{key}` does not apply to a local: model; remove it")
+
+
+def check_entries(entries: Mapping[str, ModelSettings]) -> None:
+    for name, entry in entries.items():
+        try:
+            entry.check_fit(name)
+        except ValueError as error:
+            raise ValueError(f"models.{name}: {error}") from None
 
 
 class Budget(Section):

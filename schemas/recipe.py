@@ -17,9 +17,10 @@ from pydantic import (
 
 from .errors import suggestion
 from .item import AnswerType
-from .models import Budget, Failures, ModelSettings, is_model_name
+from .models import Budget, Failures, ModelSettings, check_entries, is_model_name
 from .presets import PRESETS, preset_name
 from .ready_dimensions import READY_DIMENSIONS
+from .scoring import Scoring
 from .section import Count, Keyword, Name, Section, Text, require_distinct
 
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -87,6 +88,7 @@ class ItemRules(Section):
     columns: Columns = Columns()
     answer_format: Annotated[Literal["letter", "text", "index0", "index1"] | None, Keyword] = None
     answer_type: Annotated[AnswerType | None, Keyword] = None
+    scoring: Scoring | None = None
 
 
 class Part(ItemRules):
@@ -252,8 +254,13 @@ class Dimensions(Section):
 class Select(Section):
     size: Annotated[Count | Literal["all"] | None, Keyword] = None
     per_dimension: Count | None = None
-    method: Annotated[Literal["kmeans", "random"], Keyword] = "kmeans"
+    method: Annotated[Literal["kmeans", "spread", "random"], Keyword] = "kmeans"
     allocation: Annotated[Literal["balanced", "proportional", "adaptive"], Keyword] = "balanced"
+    results: Annotated[Texts | None, BeforeValidator(_listed)] = None
+
+    @property
+    def saw_results(self) -> bool:
+        return self.method == "spread" and self.results is not None
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:
@@ -288,11 +295,7 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _models_are_known(self) -> Self:
-        for name, entry in self.models.items():
-            try:
-                entry.check_fit(name)
-            except ValueError as error:
-                raise ValueError(f"models.{name}: {error}") from None
+        check_entries(self.models)
         for role, name in self.dimensions.roles().items():
             if name not in self.models and not is_model_name(name):
                 entries = f" {suggestion(name, self.models)}" if self.models else ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import yaml
 from pydantic import ValidationError
@@ -11,6 +11,9 @@ from pydantic import ValidationError
 from . import limits
 from .errors import InputError, excerpt, suggestion
 from .recipe import Recipe
+from .section import Section
+
+S = TypeVar("S", bound=Section)
 
 _TAG = "tag:yaml.org,2002:"
 
@@ -34,18 +37,25 @@ class _Loader(yaml.SafeLoader):
 
 
 def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
-    if path.stat().st_size > limits.RECIPE_BYTES:
-        raise InputError(f"{path}: over 1 MiB, so not a recipe. For data, run `benchloom init`.")
-    data = _parse(path.read_bytes(), str(path))
+    data = read_yaml(path)
     if not isinstance(data, dict):
         raise InputError(f"{path}: not a recipe. `benchloom init DATA` writes one.")
+    return validated(Recipe, {"name": path.stem} | data, overrides, path)
+
+
+def read_yaml(path: Path) -> Any:
+    if path.stat().st_size > limits.RECIPE_BYTES:
+        raise InputError(f"{path}: over 1 MiB, so not a recipe. For data, run `benchloom init`.")
+    return _parse(path.read_bytes(), str(path))
+
+
+def validated(kind: type[S], data: dict[str, Any], overrides: Sequence[str], where: object) -> S:
     for override in overrides:
         _apply(data, override)
-    data.setdefault("name", path.stem)
     try:
-        return Recipe.model_validate(data)
+        return kind.model_validate(data)
     except ValidationError as error:
-        raise InputError(_explain(error, path)) from None
+        raise InputError(_explain(error, where)) from None
 
 
 def _parse(text: bytes | str, where: str) -> Any:
@@ -120,7 +130,7 @@ def _slot(node: Any, step: str, dotted: str) -> str | int:
     raise InputError(f"--set {dotted}: no entry '{step}'. {suggestion(step, names)}")
 
 
-def _explain(error: ValidationError, path: Path) -> str:
+def _explain(error: ValidationError, path: object) -> str:
     problems: dict[str, list[str]] = {}
     values: dict[str, str] = {}
     for detail in error.errors():

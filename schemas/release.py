@@ -9,10 +9,13 @@ import pyarrow as pa
 from pydantic import BaseModel, ValidationError, field_validator
 
 from .errors import InputError
+from .hashing import file_digest
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 REPORT = "report.html"
+LEDGER = "ledger.parquet"
+VECTORS = "vectors.parquet"
 DATA_FOLDER = "data/default"
 
 _TEXTS = pa.list_(pa.string())
@@ -63,9 +66,11 @@ LEDGER_SCHEMA = pa.schema(
         ("twin", pa.string()),
         ("split", pa.string()),
         ("reply", pa.string()),
+        ("draw_order", pa.int32()),
     ]
 )
-VECTOR_SCHEMA = pa.schema([("id", pa.string()), ("embedding", pa.list_(pa.float32()))])
+_NUMBERS = pa.list_(pa.float32())
+VECTOR_SCHEMA = pa.schema([("id", pa.string()), ("embedding", _NUMBERS), ("traits", _NUMBERS)])
 
 
 class Manifest(BaseModel):
@@ -133,3 +138,13 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder / MANIFEST} is damaged at '{first['loc'][0]}' ({first['msg']}). "
             "Fetch or build the release again."
         ) from None
+
+
+def verified_file(folder: Path, manifest: Manifest, name: str, remedy: str = "") -> Path:
+    path = folder / name
+    if not path.is_file() or file_digest(path) != manifest.checksums.get(name):
+        raise InputError(
+            f"{path} is missing or differs from the manifest's checksum. "
+            f"Fetch or build the release again{remedy}."
+        )
+    return path

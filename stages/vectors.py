@@ -41,3 +41,11 @@ def kmeans_centres(vectors: Vectors, count: int, seed: int, restarts: int = 1) -
     )
     kmeans.train(np.ascontiguousarray(vectors))
     return np.asarray(kmeans.centroids, np.float32)
+
+
+def principal_components(vectors: NDArray[Any], count: int) -> Vectors:
+    """Rounded and with fixed signs, so that the number of threads does not change them."""
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+    axes *= np.sign(axes[np.abs(axes).round(6).argmax(axis=0), np.arange(axes.shape[1])])
+    return np.asarray((centred @ axes).round(5), np.float32)

@@ -7,11 +7,18 @@ from hypothesis import strategies as st
 
 from benchloom.schemas.dimensions import Dimension, DimensionSet
 from benchloom.schemas.recipe import Select
+from benchloom.stages.selection.centres import nearest_to_centres
+from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.quotas import allocate
-from benchloom.stages.selection.select import nearest_to_centres, select_items
+from benchloom.stages.selection.select import select_items
 from benchloom.stages.selection.splits import split_groups
 
 SIZES = {"big": 100, "medium": 40, "small": 4, "empty": 0, "Other": 6}
+
+
+def pool_of(ids, labels, vectors, dimensions):
+    names = [dimension.name for dimension in dimensions.dimensions]
+    return Pool(ids, labels, vectors, np.zeros((len(ids), 1)), names, dimensions.other)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +59,9 @@ def test_adaptive_selection_measures_spread_on_the_vectors():
     labels = ["tight"] * 200 + ["wide"] * 200
     dimensions = DimensionSet(method="column", dimensions=[])
     settings = Select(size=40, allocation="adaptive")
-    selection = select_items(list(map(str, range(400))), labels, vectors, dimensions, settings, 0)
+    selection = select_items(
+        pool_of(list(map(str, range(400))), labels, vectors, dimensions), settings, 0
+    )
     assert Counter(labels[int(id_)] for id_ in selection.weights) == {"tight": 10, "wide": 30}
 
 
@@ -62,7 +71,7 @@ def select(seed=0, **settings):
     vectors = np.random.default_rng(0).normal(size=(len(ids), 6)).astype(np.float32)
     named = [Dimension(name=name, definition="") for name in SIZES if name != "Other"]
     dimensions = DimensionSet(method="given", dimensions=named, other="Other")
-    return select_items(ids, labels, vectors, dimensions, Select(**settings), seed)
+    return select_items(pool_of(ids, labels, vectors, dimensions), Select(**settings), seed)
 
 
 @pytest.mark.parametrize("method", ["kmeans", "random"])

@@ -233,7 +233,7 @@ class Account:
             f"the budget of ${self._cap:g} is reached: ${spent:.4f} is spent"
             + (f" (${lost:.4f} of it booked for calls whose cost is unknown)" if lost else "")
             + f", and the next call could cost ${costs[0].usd * overrun:.4f}. "
-            "Raise `budget.usd` and run the build again; every reply so far is kept."
+            "Raise `budget.usd` and run the command again; every reply so far is kept."
         )
 
     def _unconfirmed(self) -> float:
@@ -289,6 +289,6 @@ class Account:
             yield
         except sqlite3.DatabaseError as error:
             raise BenchloomError(
-                f"{self._path}: {error}. If the file is damaged, move it away and run the build "
+                f"{self._path}: {error}. If the file is damaged, move it away and run the command "
                 "again; the replies are kept, and the budget then counts from zero."
             ) from None

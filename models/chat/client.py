@@ -206,7 +206,7 @@ class Client:
         end = time.monotonic() + seconds
         while True:
             if self._stop or self._halted():
-                raise BenchloomError("the build was stopped. Run it again to resume.")
+                raise BenchloomError("the run was stopped. Run it again to resume.")
             if (left := end - time.monotonic()) <= 0:
                 return
             time.sleep(min(left, _WAKE_SECONDS))
@@ -245,5 +245,5 @@ def too_many_failures(count: str, limit: float, reason: str, reply: str) -> Benc
     return UnusableReplyError(
         f"{count}, above the {limit:.0%} of `failures.limit`. For example:\n"
         f"{reason}. Reply: {excerpt(reply, 400)}\n"
-        "Mend the cause or raise the limit, then run the build again; every answer is kept."
+        "Mend the cause or raise the limit, then run the command again; every answer is kept."
     )

@@ -41,6 +41,8 @@ def judge(request: Request, reply: Reply) -> Answer:
 
     if reply.stop == "error":
         return failed("model_error", "the service could not answer")
+    if request.as_it_comes:
+        return Answer(reply, reply.text)
     if reply.stop == "refused":
         return failed("reply_refused", "the model refused")
     if reply.stop == "truncated":

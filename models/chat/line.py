@@ -124,7 +124,7 @@ class Line:
         said = " ".join(self.model.scrubbed(str(cause)).split())[:_MESSAGE_CHARACTERS]
         return BenchloomError(
             f"{self.model.name} {what}: {said}\n"
-            f"{remedy}, then run the build again; every reply so far is kept."
+            f"{remedy}, then run the command again; every reply so far is kept."
         )
 
     def failed_reply(self, error: ServiceError) -> Reply:

@@ -42,8 +42,8 @@ class LocalBackend:
             raise InputError(f"{name} cannot draw. Name an openai: or gemini: picture model.")
         if request.pictures and not self._sees:
             raise InputError(
-                f"{name} cannot see pictures. Set `dimensions.max_pictures: 0`, or give it an "
-                "entry under `models` with `vision: false`."
+                f"{name} cannot see pictures. Give it an entry under `models` with "
+                "`vision: false`; in a build, `dimensions.max_pictures: 0` does too."
             )
         temperature = request.model.settings.temperature
         options: dict[str, Any] = {"do_sample": bool(temperature)}

@@ -93,6 +93,8 @@ class Request:
     reply_tokens: int = 1024
     # Tells apart requests that are meant to be asked more than once.
     repeat: int = 0
+    # An empty, cut-off or refused reply is then the outcome, not a fault to ask again about.
+    as_it_comes: bool = False
 
     @property
     def max_tokens(self) -> int:

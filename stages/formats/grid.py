@@ -11,6 +11,8 @@ HEADER_SEARCH_ROWS = 30
 _LONGEST_NAME = 200
 _TOTALS = {"total", "totals", "sum", "grandtotal", "subtotal"}
 
+_REPEATED_HEADER, _TOTALS_ROW = NOT_DATA = ("the header is repeated here", "this is a totals row")
+
 Cells = Sequence[Any]
 
 
@@ -75,8 +77,8 @@ def _problem(columns: list[str], cells: Cells) -> str | None:
     first = cells[0]
     if isinstance(first, str) and len(first) < _LONGEST_NAME:
         if [str(cell).strip() for cell in cells[: len(columns)]] == columns:
-            return "the header is repeated here"
+            return _REPEATED_HEADER
         others = (str(cell) for cell in cells[1:] if not _blank(cell))
         if column_key(first) in _TOTALS and not any(map(str.isalpha, "".join(others))):
-            return "this is a totals row"
+            return _TOTALS_ROW
     return None

@@ -67,6 +67,6 @@ def text_lines(path: Path, name: str, encoding: str) -> Iterator[str]:
 
 def undecodable(name: str, encoding: str) -> InputError:
     return InputError(
-        f"{name}: not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set the "
-        "source's `encoding` (such as utf-16 or cp1252)."
+        f"{name}: not {encoding.removesuffix('-sig')} text. Save it as UTF-8; or, for a "
+        "recipe's source, set `encoding` (such as utf-16 or cp1252)."
     )

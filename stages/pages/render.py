@@ -1,9 +1,11 @@
-"""The template environment of the card and the report. Dataset text is escaped in both."""
+"""The one template environment. Text from datasets and models is escaped in every page."""
 
 import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from .charts import error_chart
 
 
 def _markdown_text(value: object) -> str:
@@ -13,7 +15,7 @@ def _markdown_text(value: object) -> str:
 def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=select_autoescape(["html"]),
+        autoescape=select_autoescape(["html", "svg"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -23,6 +25,9 @@ def render(template: str, **values: object) -> str:
         "text": _markdown_text,
         "n": "{:,}".format,
         "percent": "{:.1%}".format,
+        "points": lambda share: "\N{EN DASH}" if share is None else f"{100 * share:.1f}",
+        "fixed": lambda value: "undefined" if value is None else f"{value:.2f}",
         "figure": lambda value: "undefined" if value is None else f"{value:.3f}",
     }
+    environment.globals["error_chart"] = error_chart
     return environment.get_template(template).render(values)

@@ -58,6 +58,7 @@ def render_card(
         definitions={d.name: d.definition for d in contents.dimensions.dimensions},
         dimension_set=contents.dimensions,
         voter_models=sorted({m["name"] for role, m in manifest.models.items() if "voter" in role}),
+        fidelity=contents.fidelity,
         pictured=pictured,
         absent=sum(any(not m.present for m in item.media) for item in contents.kept),
     )

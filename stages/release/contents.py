@@ -33,6 +33,9 @@ class Contents:
     groups: dict[str, str]
     weights: dict[str, float]
     splits: dict[str, str]
+    draw_order: dict[str, int]
+    # Empty unless the build had results.
+    fidelity: dict[str, Any]
 
     @cached_property
     def pool(self) -> list[Item]:
@@ -98,5 +101,6 @@ class Contents:
             **{name: getattr(item, name, None) for name in LEDGER_SCHEMA.names},
             **(assignment.model_dump() if assignment else {"votes": [], "tie": False}),
             "group": self.groups.get(item.id),
+            "draw_order": self.draw_order.get(item.id),
             "split": self.split_of(item) if item.fate == Fate.KEPT else None,
         }

@@ -80,6 +80,7 @@ def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> s
         rejected=_examples(item for item in contents.items if item.fate == Fate.REJECTED),
         thumbnails=lambda item: [_thumbnail(m, item) for m in item.pictures[:_PICTURES_PER_ITEM]],
         letters=LETTERS,
+        fidelity=contents.fidelity,
     )
 
 

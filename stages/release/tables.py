@@ -82,13 +82,14 @@ def _runs(items: Sequence[Item], most_bytes: int, most_rows: int) -> Iterator[li
         yield run
 
 
-def write_vectors(path: Path, ids: Sequence[str], vectors: Vectors) -> None:
+def write_vectors(path: Path, ids: Sequence[str], vectors: Vectors, traits: Vectors) -> None:
     with pq.ParquetWriter(path, VECTOR_SCHEMA, use_dictionary=False) as writer:
         for start in range(0, len(ids), _VECTOR_ROWS):
-            block = vectors[start : start + _VECTOR_ROWS]
-            offsets = np.arange(len(block) + 1, dtype=np.int32) * block.shape[1]
-            columns = [
-                ids[start : start + _VECTOR_ROWS],
-                pa.ListArray.from_arrays(offsets, block.ravel()),
-            ]
+            rows = slice(start, start + _VECTOR_ROWS)
+            columns = [ids[rows], _lists(vectors[rows]), _lists(traits[rows])]
             writer.write_table(pa.table(columns, schema=VECTOR_SCHEMA))
+
+
+def _lists(block: Vectors) -> pa.Array:
+    offsets = np.arange(len(block) + 1, dtype=np.int32) * block.shape[1]
+    return pa.ListArray.from_arrays(offsets, block.ravel())

@@ -11,7 +11,9 @@ import pyarrow.parquet as pq
 
 from ...schemas.hashing import folder_digests
 from ...schemas.recipe import Recipe
-from ...schemas.release import MANIFEST, REPORT, Manifest
+from ...schemas.release import LEDGER, MANIFEST, REPORT, VECTORS, Manifest
+from ..fidelity.files import fidelity_files
+from ..selection.pool import item_traits
 from ..vectors import Vectors
 from .card import render_card
 from .contents import Contents, fate_counts, reason_counts
@@ -44,8 +46,9 @@ def write_release(
         # `datasets` cannot open a split that has no rows.
         filled = [split for split in recipe.splits if split in contents.splits.values()]
         sizes = {split: write_split(folder, split, contents, features, extras) for split in filled}
-        pq.write_table(contents.ledger(), folder / "ledger.parquet")
-        write_vectors(folder / "vectors.parquet", [item.id for item in contents.pool], vectors)
+        pq.write_table(contents.ledger(), folder / LEDGER)
+        ids = [item.id for item in contents.pool]
+        write_vectors(folder / VECTORS, ids, vectors, item_traits(contents.pool))
         manifest = _manifest(
             contents, provenance, {name: rows for name, (rows, _) in sizes.items()}
         )
@@ -53,7 +56,7 @@ def write_release(
             "dimensions.json": contents.dimensions.model_dump_json(indent=2) + "\n",
             "README.md": render_card(manifest, contents, features, sizes),
             REPORT: render_report(manifest, contents, vectors),
-        }
+        } | (fidelity_files(contents.fidelity) if contents.fidelity else {})
         for name, text in pages.items():
             (folder / name).write_bytes(text.encode())
         manifest.checksums = folder_digests(folder)

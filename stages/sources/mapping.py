@@ -42,6 +42,11 @@ class Mapper:
     def _file_fields(self) -> dict[str, Any]:
         return file_fields(self.file)
 
+    @cached_property
+    def _own_scoring(self) -> dict[str, Any]:
+        rules = self.source.rules_by_part()[self.part].scoring or self.source.scoring
+        return rules.model_dump(exclude_none=True) if rules else {}
+
     def draft(self, row: Row, number: int) -> Draft:
         source = self.source
         item = Item(
@@ -73,6 +78,7 @@ class Mapper:
         item.media = self.media.read(value("images"), "image")
         item.media += self.media.read(value("video"), "video")
         masks, scoring = self.media.read(value("mask"), "mask"), preset.get("scoring", {})
+        scoring = scoring | self._own_scoring
         if len(masks) > 1:
             raise RowError("bad_answer", f"it has {len(masks)} masks; join them into one")
         if masks or "polygon" in scoring:

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...schemas.errors import InputError, suggestion
-from ...schemas.hashing import digest, file_digest
+from ...schemas.hashing import digest
 from ...schemas.item import Item, Medium
 from ...schemas.recipe import Source
-from ...schemas.release import ITEM_SCHEMA, read_manifest
+from ...schemas.release import ITEM_SCHEMA, read_manifest, verified_file
 from ..formats.arrow_rows import open_parquet
 from .media import BlobStore
 
@@ -32,12 +32,7 @@ def read_release(
     items: list[Item] = []
     extras = []
     for name in sorted({name for split in source.splits for name in manifest.data_files(split)}):
-        path = folder / name
-        if not path.is_file() or file_digest(path) != manifest.checksums[name]:
-            raise InputError(
-                f"{source.path}/{name} is missing or differs from the manifest's checksum. "
-                "Fetch the release again, or give the Parquet files themselves as `path`."
-            )
+        path = verified_file(folder, manifest, name, ", or give its Parquet files as `path`")
         rows = open_parquet(path, name).rows()
         shard = [_item(source, f"{name}, {row.place}", row.fields, blobs) for row in rows]
         items += shard

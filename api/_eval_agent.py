@@ -1,0 +1,81 @@
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..schemas.errors import InputError
+from ._arguments import Paths, explained, listed, optional_path
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentResult:
+    # The files that were written; no `inference` without a model to ask.
+    inference: Path | None
+    scorer: Path
+    # For each role, each round's `code`, whether it `runs`, and its `problems`.
+    rounds: dict[str, list[dict[str, Any]]]
+    agreement: dict[str, Any]
+    spend: dict[str, Any]
+    warnings: list[str]
+
+
+def eval_agent(
+    release: str | Path,
+    agent: str,
+    out: str | Path,
+    *,
+    model: str | None = None,
+    predictions: Paths | None = None,
+    verdicts: Paths | None = None,
+    notes: str = "",
+    rounds: int = 4,
+    samples: int = 8,
+    limit: int = 100,
+    source: str | None = None,
+    media_root: str | Path | None = None,
+    config: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    sandbox: bool = True,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> AgentResult:
+    """Have `agent` write the code that asks `model` and scores its replies, or saved ones."""
+    from ..evaluator.agent.commission import Commission
+    from ..evaluator.agent.sandbox import require_sandbox
+    from ..evaluator.agent.writing import Writer
+    from ..evaluator.calling import CALLS, calling
+    from ..evaluator.suite import open_suite
+    from ..evaluator.views import viewing
+    from ..schemas.evaluation import load_settings
+    from ..stages.results.matching import ItemIndex
+    from ..stages.results.read import Reader, result_files
+
+    if bool(model) == bool(predictions):
+        raise InputError("give either --model, to ask it, or --predictions with saved replies.")
+    if verdicts and not predictions:
+        raise InputError("--verdicts are those on saved replies, so give --predictions too.")
+    if not (1 <= rounds <= 50 and 1 <= samples <= 100 and limit >= 1):
+        raise InputError("--rounds is from 1 to 50, --samples from 1 to 100, and --limit above 0.")
+    folder = Path(out).expanduser()
+    with explained():
+        if sandbox:
+            require_sandbox()
+        settings = load_settings(optional_path(config), overrides, [*filter(None, [agent, model])])
+        suite = open_suite(Path(release).expanduser())
+        reader = Reader(ItemIndex.of_suite(suite), source)
+        replies, given = {}, {}
+        if predictions:
+            replies = reader.replies(
+                result_files(listed(predictions, "--predictions"), Path.cwd(), "response")
+            )
+        if verdicts:
+            given = reader.scores(result_files(listed(verdicts, "--verdicts"), Path.cwd(), "score"))
+        with calling(folder, settings, on_progress) as caller:
+            writer = Writer(caller, caller.endpoint(agent), rounds, sandbox)
+            commission = Commission(writer, suite, notes, samples, limit, reader.source)
+            if model:
+                target, root = caller.endpoint(model), optional_path(media_root)
+                with viewing(commission.asked, settings, root, folder / CALLS) as views:
+                    replies = commission.write_inference(target, views)
+            result = commission.write_scorer(replies, given)
+            result["warnings"] = reader.notes + result["warnings"]
+            return AgentResult(**result, spend=caller.spend())

@@ -1,0 +1,74 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..schemas.errors import InputError
+from ..schemas.recipe import Select
+from ._arguments import Paths, explained, listed, optional_path
+
+
+@dataclass(frozen=True, kw_only=True)
+class FidelityResult:
+    # The items that have results, and those of a subset.
+    pool: int
+    size: int
+    allocation: str
+    draws: int
+    wanted_error: float
+    folds: list[list[str]]
+    methods: dict[str, dict[str, Any]]
+    # Of the release's own items, unless they were chosen with results.
+    release: dict[str, Any] | None
+    reference: dict[str, Any] | None
+    warnings: list[str]
+    page: Path | None
+
+
+def fidelity(
+    release: str | Path,
+    results: Paths,
+    out: str | Path | None = None,
+    *,
+    draws: int = 200,
+    size: int | None = None,
+    error: float = 1.0,
+    reference: str | Path | None = None,
+    source: str | None = None,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> FidelityResult:
+    """Measure how well each method's subsets predict the pool, from per-item scores on it."""
+    from ..evaluator.suite import open_suite
+    from ..stages.fidelity.files import require_outside_release, write_fidelity
+    from ..stages.fidelity.measure import Study, measure_fidelity
+    from ..stages.fidelity.stored_pool import stored_pool
+    from ..stages.results.matching import ItemIndex
+    from ..stages.results.past import read_past
+    from ..stages.results.read import result_files
+    from ..stages.results.reference import read_reference
+
+    if not (2 <= draws <= 10_000 and 0 < error <= 100 and (size is None or size > 0)):
+        raise InputError("--draws is from 2 to 10,000, --error from 0 to 100, and --size above 0.")
+    folder, notes = optional_path(out), list[str]()
+    with explained():
+        if folder:
+            require_outside_release(folder)
+        suite = open_suite(Path(release).expanduser())
+        files = result_files(listed(results, "--results"), Path.cwd(), "score")
+        pool, recipe = stored_pool(suite, notes), suite.manifest.recipe
+        past = read_past(files, ItemIndex.of_suite(suite), pool.ids, source)
+        settings = Select.model_validate(recipe["select"])
+        kept = set() if settings.saw_results else {entry.item.id for entry in suite.entries}
+        if size is None and len(suite.entries) == len(pool.ids):
+            size = max(1, len(pool.ids) // 10)
+            notes.append("the release is its whole pool, so a tenth is tried; see --size")
+        if size:
+            settings = Select(size=size, allocation=settings.allocation)
+        ranking = (
+            read_reference(Path(reference).expanduser(), past.models, notes) if reference else None
+        )
+        study = Study(settings, recipe["seed"], draws, error, ranking, kept)
+        figures = measure_fidelity(pool, past, study, on_progress)
+        figures["warnings"] = past.notes + notes + figures["warnings"]
+        page = write_fidelity(folder, suite.manifest.name, figures) if folder else None
+    return FidelityResult(**figures, page=page)

@@ -1,0 +1,17 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreResult:
+    # By name, the best first.
+    models: dict[str, dict[str, Any]]
+    comparisons: list[dict[str, Any]]
+    parser: int
+    judge: str | None
+    # The file whose code scored in the parser's place.
+    scorer: str | None
+    warnings: list[str]
+    page: Path | None
+    spend: dict[str, Any]

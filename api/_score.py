@@ -1,0 +1,55 @@
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ..schemas.errors import InputError
+from ._arguments import Paths, explained, listed, optional_path, read_coordinates
+from ._results import ScoreResult
+
+
+def score(
+    release: str | Path,
+    predictions: Paths,
+    out: str | Path | None = None,
+    *,
+    split: str | None = None,
+    limit: int | None = None,
+    source: str | None = None,
+    coordinates: str | None = None,
+    judge: str | None = None,
+    config: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    scorer: str | Path | None = None,
+    sandbox: bool = True,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> ScoreResult:
+    """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
+    from ..evaluator.agent.sandbox import Code
+    from ..evaluator.scoring import Scorer
+    from ..evaluator.suite import open_suite
+    from ..evaluator.verdicts import Verdicts
+    from ..schemas.evaluation import load_settings
+    from ..stages.results.matching import ItemIndex
+    from ..stages.results.read import Reader, result_files
+    from ..stages.scoreboard import scoreboard
+
+    folder, chosen = optional_path(out), read_coordinates(coordinates)
+    if judge and not folder:
+        raise InputError("--judge needs --out, where its verdicts are kept.")
+    with explained():
+        settings = load_settings(optional_path(config), overrides, [judge] if judge else [])
+        suite = open_suite(Path(release).expanduser(), split, limit)
+        code = Code.read(Path(scorer).expanduser(), sandbox) if scorer else None
+        files = result_files(listed(predictions, "--predictions"), Path.cwd(), "response")
+        reader = Reader(ItemIndex.of_suite(suite), source)
+        replies = reader.replies(files)
+        stores = dict.fromkeys([*(file.path.parent for file in files), *filter(None, [folder])])
+        verdicts, spend = Verdicts(stores, judge), {}
+        if judge and folder:
+            from ..evaluator.calling import calling
+            from ..evaluator.judge import judge_replies
+
+            with calling(folder, settings, on_progress) as caller:
+                judge_replies(caller, caller.endpoint(judge), suite.entries, replies, verdicts)
+                spend = caller.spend()
+        board = scoreboard(Scorer(suite, verdicts, chosen, code), replies, folder, reader.notes)
+    return ScoreResult(**board, spend=spend)

@@ -1,0 +1,165 @@
+"""The commands that run models on a release and measure it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from . import options, terminal
+from .evaluation_summary import print_agent, print_fidelity, print_scores
+from .options import explaining_errors
+
+app = typer.Typer()
+
+
+@app.command("eval")
+def evaluate(
+    release: options.Release,
+    model: Annotated[
+        list[str], typer.Option(help="openai:NAME, gemini:NAME, local:ID; repeatable.")
+    ],
+    out: Annotated[Path, typer.Option(help="The run's folder. Giving it again resumes.")],
+    split: options.Split = None,
+    limit: options.Limit = None,
+    judge: options.Judge = None,
+    prompt: Annotated[Path | None, typer.Option(help="A prompt template of your own.")] = None,
+    media_root: options.MediaRoot = None,
+    coordinates: options.Coordinates = None,
+    config: options.Config = None,
+    overrides: options.Overrides = None,
+    inference: Annotated[
+        Path | None, typer.Option(help="An infer.py, in the prompt's place.")
+    ] = None,
+    scorer: options.ScorerFile = None,
+    no_sandbox: options.NoSandbox = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Ask models a release's items, and score them."""
+    with explaining_errors(as_json), terminal.progress() as on_progress:
+        result = api.evaluate(
+            release,
+            model,
+            out,
+            split=split,
+            limit=limit,
+            judge=judge,
+            prompt=prompt,
+            media_root=media_root,
+            coordinates=coordinates,
+            config=config,
+            overrides=overrides or (),
+            inference=inference,
+            scorer=scorer,
+            sandbox=not no_sandbox,
+            on_progress=on_progress,
+        )
+    terminal.result(result, as_json, print_scores)
+
+
+@app.command()
+def score(
+    release: options.Release,
+    predictions: Annotated[
+        list[str], typer.Option(help="A file, glob, folder or run; repeatable.")
+    ],
+    out: Annotated[Path | None, typer.Option(help="A folder for the scores and the page.")] = None,
+    split: options.Split = None,
+    limit: options.Limit = None,
+    source: options.Source = None,
+    coordinates: options.Coordinates = None,
+    judge: options.Judge = None,
+    config: options.Config = None,
+    overrides: options.Overrides = None,
+    scorer: options.ScorerFile = None,
+    no_sandbox: options.NoSandbox = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Score saved replies."""
+    with explaining_errors(as_json), terminal.progress() as on_progress:
+        result = api.score(
+            release,
+            predictions,
+            out,
+            split=split,
+            limit=limit,
+            source=source,
+            coordinates=coordinates,
+            judge=judge,
+            config=config,
+            overrides=overrides or (),
+            scorer=scorer,
+            sandbox=not no_sandbox,
+            on_progress=on_progress,
+        )
+    terminal.result(result, as_json, print_scores)
+
+
+@app.command()
+def fidelity(
+    release: options.Release,
+    results: Annotated[list[str], typer.Option(help="Per-item scores on the pool; repeatable.")],
+    out: Annotated[Path | None, typer.Option(help="A folder for the page and the plot.")] = None,
+    draws: Annotated[int, typer.Option(help="Draws for each fold.")] = 200,
+    size: Annotated[int | None, typer.Option(help="Items.", show_default="the release's")] = None,
+    error: Annotated[float, typer.Option(help="The wanted error, in points.")] = 1.0,
+    reference: Annotated[Path | None, typer.Option(help="An outside ranking of models.")] = None,
+    source: options.Source = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure how well subsets predict the whole pool."""
+    with explaining_errors(as_json), terminal.progress() as on_progress:
+        result = api.fidelity(
+            release,
+            results,
+            out,
+            draws=draws,
+            size=size,
+            error=error,
+            reference=reference,
+            source=source,
+            on_progress=on_progress,
+        )
+    terminal.result(result, as_json, print_fidelity)
+
+
+@app.command()
+def eval_agent(
+    release: options.Release,
+    agent: Annotated[str, typer.Option(help="The model that writes the code.")],
+    out: Annotated[Path, typer.Option(help="A folder for the code.")],
+    model: Annotated[str | None, typer.Option(help="The model that the code is to ask.")] = None,
+    predictions: Annotated[list[str] | None, typer.Option(help="Or saved replies.")] = None,
+    verdicts: Annotated[list[str] | None, typer.Option(help="Their right scores.")] = None,
+    notes: Annotated[str, typer.Option(help="What is unusual about the model or answers.")] = "",
+    rounds: Annotated[int, typer.Option(help="The most tries of each role.")] = 4,
+    samples: Annotated[int, typer.Option(help="Items that the code is tried on.")] = 8,
+    limit: Annotated[int, typer.Option(help="Further items asked, to measure agreement.")] = 100,
+    source: Annotated[str | None, typer.Option(help="Only this source's items.")] = None,
+    media_root: options.MediaRoot = None,
+    config: options.Config = None,
+    overrides: options.Overrides = None,
+    no_sandbox: options.NoSandbox = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Have a model write the code that asks and scores an unusual model or format."""
+    with explaining_errors(as_json), terminal.progress() as on_progress:
+        result = api.eval_agent(
+            release,
+            agent,
+            out,
+            model=model,
+            predictions=predictions,
+            verdicts=verdicts,
+            notes=notes,
+            rounds=rounds,
+            samples=samples,
+            limit=limit,
+            source=source,
+            media_root=media_root,
+            config=config,
+            overrides=overrides or (),
+            sandbox=not no_sandbox,
+            on_progress=on_progress,
+        )
+    terminal.result(result, as_json, print_agent)

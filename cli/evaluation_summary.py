@@ -1,0 +1,99 @@
+"""What `eval`, `score`, `fidelity` and `eval-agent` print."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..api import AgentResult, FidelityResult, ScoreResult
+from .terminal import plain, print_spend, print_table
+
+_STATUSES = ("scored", "unparsed", "truncated", "error", "missing", "unscorable")
+
+
+def _ranged(figure: Mapping[str, Any], scale: float = 100, digits: int = 1) -> str:
+    if figure["value"] is None:
+        return "-"
+    value, low, high = (f"{scale * figure[end]:.{digits}f}" for end in ("value", "low", "high"))
+    return f"{value} ({low} to {high})"
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def print_scores(result: ScoreResult) -> None:
+    models = result.models
+    if len(models) == 1:
+        (only,) = models.values()
+        for kind in ("dimension", "source"):
+            parts = only[f"{kind}s"].items()
+            rows = [(name, _ranged(part), f"{part['denominator']:,}") for name, part in parts]
+            if len(rows) > 1:
+                print_table((kind, "score", "items"), rows)
+    for name, model in models.items():
+        counts, estimate = model["counts"], model["pool_estimate"]
+        doubt = ", approximate" if estimate["approximate"] and counts["denominator"] else ""
+        outcomes = ", ".join(f"{counts[s]:,} {s}" for s in _STATUSES if counts[s])
+        print(plain(name))
+        print(f"  score {_ranged(model['score'])}; pool estimate {_ranged(estimate)}{doubt}")
+        print(f"  over {counts['denominator']:,} of {counts['items']:,} items: {outcomes}")
+    places = {name: at for at, name in enumerate(models)}
+    for pair in result.comparisons:
+        if places[pair["second"]] == places[pair["first"]] + 1:
+            verdict = "significant" if pair["significant"] else "not significant"
+            gap = _ranged(pair["difference"])
+            print(plain(f"{pair['first']} minus {pair['second']}: {gap}, {verdict}"))
+    print_spend(result.spend)
+    if result.page:
+        print(f"Page:    {result.page}")
+
+
+def print_fidelity(result: FidelityResult) -> None:
+    print(
+        f"{result.size:,} of {result.pool:,} items, {result.allocation}; "
+        f"{sum(map(len, result.folds))} models in {len(result.folds)} folds; errors in points"
+    )
+    rows = [
+        (
+            name,
+            f"{method['error']:.2f}",
+            "1" if name == "random" else _ranged(method["ratio"], 1, 2),
+            _number(method["spearman"]),
+            _number(method["kendall"]),
+            f"{method['coverage']:.1%}",
+        )
+        for name, method in result.methods.items()
+    ]
+    if own := result.release:
+        ranks = (_number(own["spearman"]), _number(own["kendall"]))
+        rows.append(("this release", f"{own['error']:.2f}", "", *ranks, ""))
+    print_table(("method", "error", "x random", "Spearman", "Kendall", "covered"), rows)
+    needed = (f"{name} {method['size_needed']:,}" for name, method in result.methods.items())
+    print(f"Items for an error of {result.wanted_error:g}: {', '.join(needed)}")
+    if result.reference:
+        print(f"Against the outside ranking of {len(result.reference['models'])} models:")
+        print_table(
+            ("ranked on", "score: Spearman", "Kendall", "pool: Spearman", "Kendall"),
+            [
+                (name, *(_number(value) for by in own.values() for value in by.values()))
+                for name, own in result.reference["agreement"].items()
+            ],
+        )
+    if result.page:
+        print(f"Page:    {result.page}")
+
+
+def print_agent(result: AgentResult) -> None:
+    files = {"evaluator": result.inference, "scorer": result.scorer}
+    for role, rounds in result.rounds.items():
+        print(f"{role.capitalize()}: {files[role]}, after round {len(rounds)}")
+    agreement = result.agreement
+    print(
+        f"On {agreement['replies']:,} replies that it was not tried on, the scorer failed on "
+        f"{agreement['failed']:,} and handed {agreement['handed_over']:,} to the built-in one."
+    )
+    for key, other in (("built_in", "the built-in scorer"), ("verdicts", "the given verdicts")):
+        if own := agreement[key]:
+            print(f"Agreement with {other}: {own['share']:.1%} of {own['compared']:,}")
+    print_spend(result.spend)
+    inference = f"--inference {result.inference} " if result.inference else ""
+    print(f"Read the code, then use it with {inference}--scorer {result.scorer}")

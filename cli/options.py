@@ -1,0 +1,41 @@
+"""What the commands have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from ..schemas.errors import stopped_by
+from . import terminal
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Release = Annotated[Path, typer.Argument(help="A release's folder.")]
+Split = Annotated[str | None, typer.Option(help="Only this split.", show_default="all")]
+Limit = Annotated[int | None, typer.Option(help="Only the first items, which are a fair sample.")]
+Judge = Annotated[str | None, typer.Option(help="The model that grades open answers.")]
+Source = Annotated[str | None, typer.Option(help="The source whose ids the files use.")]
+MediaRoot = Annotated[Path | None, typer.Option(help="Holds media that the release lacks.")]
+Coordinates = Annotated[
+    str | None, typer.Option(help="Of points: unit, percent, thousand, thousand_yx or pixels.")
+]
+Config = Annotated[Path | None, typer.Option(help="YAML with `models`, `budget` and the like.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key.")
+]
+ScorerFile = Annotated[Path | None, typer.Option(help="A score.py, in place of the built-in.")]
+NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Run such code with your own access, unconfined.")
+]
+
+
+@contextmanager
+def explaining_errors(as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    except (api.BenchloomError, KeyboardInterrupt) as error:
+        failure = error if isinstance(error, api.BenchloomError) else stopped_by(error)
+        terminal.error(str(failure), as_json)
+        raise typer.Exit(failure.exit_code) from None

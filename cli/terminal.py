@@ -1,0 +1,98 @@
+"""Results on standard output; progress, warnings and errors on standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+
+_LOG_INTERVAL_SECONDS = 20
+
+
+def plain(text: object) -> str:
+    """Text from a dataset must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
+
+
+def error(message: str, as_json: bool) -> None:
+    print(f"error: {plain(message)}", file=sys.stderr)
+    if as_json:
+        print(json.dumps({"error": message}))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Bars on a terminal; in a log, a line when a stage ends and now and then while it runs."""
+    console = Console(stderr=True)
+    columns = (
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    display = bars.Progress(
+        *columns, console=console, disable=not console.is_terminal, speed_estimate_period=120
+    )
+    tasks: dict[str, bars.TaskID] = {}
+    logged = time.monotonic()
+
+    def update(stage: str, done: int, total: int) -> None:
+        nonlocal logged
+        if stage not in tasks:
+            tasks[stage] = display.add_task(stage)
+        display.update(tasks[stage], completed=done, total=total)
+        due = 0 < done == total or time.monotonic() - logged > _LOG_INTERVAL_SECONDS
+        if due and not console.is_terminal:
+            print(f"{stage}: {done:,}/{total:,}", file=sys.stderr)
+            logged = time.monotonic()
+
+    with display:
+        yield update
+
+
+def dollars(usd: float | None) -> str:
+    return "price unknown" if usd is None else f"${usd:,.{4 if 0 < usd < 0.1 else 2}f}"
+
+
+def standing(spend: Mapping[str, Any]) -> str:
+    cap, unknown = spend["budget_usd"], spend["unconfirmed_usd"]
+    if spend["total_usd"] is None:
+        return "give each model a `price` to count dollars"
+    text = f"{dollars(spend['total_usd'])} in all runs"
+    text += f" ({dollars(unknown)} of it unconfirmed)" if unknown else ""
+    return text + (", with no budget" if cap is None else f", of a budget of {dollars(cap)}")
+
+
+def print_spend(spend: Mapping[str, Any]) -> None:
+    if spend:
+        print(
+            f"Models:  {spend['calls']:,} calls, {spend['input_tokens']:,} tokens in, "
+            f"{spend['output_tokens']:,} out, {dollars(spend['usd'])}; {standing(spend)}"
+        )
+
+
+def print_table(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], footer: Sequence[str] = ()
+) -> None:
+    table = Table(box=box.SIMPLE, show_footer=bool(footer), show_edge=False, pad_edge=False)
+    for at, heading in enumerate(headings):
+        table.add_column(heading, footer[at] if footer else "", justify="right" if at else "left")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    Console(markup=False, emoji=False, highlight=False).print(table, "")
+
+
+def result(outcome: Any, as_json: bool, summarise: Callable[[Any], None]) -> None:
+    for warning in outcome.warnings:
+        print(f"warning: {plain(warning)}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(asdict(outcome), default=str))
+    else:
+        summarise(outcome)

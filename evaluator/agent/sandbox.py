@@ -1,0 +1,123 @@
+"""Run a model-written function on cases, with capped time, memory and output."""
+
+import json
+import signal
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...schemas.errors import InputError
+from ...schemas.limits import MEBIBYTE
+from .confinement import bubblewrap, call_filter, interpreter, no_sandbox
+
+SECONDS = 5
+_CASES_AT_ONCE = 500
+_OUTPUT_BYTES = 16 * MEBIBYTE
+_LIMITS = {
+    "RLIMIT_AS": 1024 * MEBIBYTE,
+    "RLIMIT_FSIZE": _OUTPUT_BYTES,
+    "RLIMIT_NOFILE": 64,
+    "RLIMIT_CORE": 0,
+}
+_MOST_DEATHS_IN_A_ROW = 3
+_ERROR_CHARACTERS = 1500
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    sandboxed: bool = True
+    name: str = ""
+
+    @classmethod
+    def read(cls, path: Path, sandboxed: bool) -> "Code":
+        try:
+            code = cls(path.read_text("utf-8-sig"), sandboxed, path.name)
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"{path}: not a readable Python file ({error}).") from None
+        if sandboxed:
+            require_sandbox()
+        return code
+
+    def run(self, function: str, cases: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+        """For each case, one of `value`, `ask` and `error`."""
+        results: list[dict[str, Any]] = []
+        deaths = 0
+        while len(results) < len(cases):
+            done, ending = self._attempt(function, cases[len(results) :][:_CASES_AT_ONCE])
+            # Only a case that dies in a process of its own is to blame, not those before it.
+            deaths = 0 if done else deaths + 1
+            blamed = len(cases) - len(results) if deaths == _MOST_DEATHS_IN_A_ROW else 1
+            results += done or [{"error": ending}] * blamed
+        return results
+
+    def _attempt(
+        self, function: str, cases: Sequence[dict[str, Any]]
+    ) -> tuple[list[dict[str, Any]], str]:
+        job = {"code": self.text, "function": function, "limits": _LIMITS, "seconds": SECONDS}
+        guest = Path(__file__).with_name("guest.py").read_text("utf-8")
+        # The same hashes in every process, so that a set is replayed in the same order.
+        command = [interpreter(), "-P", "-s", "-S", "-c", guest]
+        environment = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            tempfile.TemporaryFile() as rules,
+            tempfile.TemporaryFile() as output,
+            tempfile.TemporaryFile() as errors,
+        ):
+            if self.sandboxed:
+                prefix = bubblewrap()
+                rules.write(call_filter())
+                rules.seek(0)
+                for variable in environment.items():
+                    prefix += ["--setenv", *variable]
+                command = [*prefix, "--seccomp", str(rules.fileno()), *command]
+            status = -signal.SIGALRM.value
+            with suppress(subprocess.TimeoutExpired):
+                status = subprocess.run(
+                    command,
+                    input=json.dumps(job | {"cases": cases}).encode(),
+                    stdout=output,
+                    stderr=errors,
+                    env=environment,
+                    cwd=folder,
+                    pass_fds=[rules.fileno()],
+                    timeout=2 * SECONDS,
+                ).returncode
+            output.seek(0)
+            errors.seek(0)
+            said = errors.read(_ERROR_CHARACTERS).decode(errors="replace").strip()
+            return _results(output.read(_OUTPUT_BYTES))[: len(cases)], _ending(status, said)
+
+
+def _results(output: bytes) -> list[dict[str, Any]]:
+    results = []
+    for line in output.splitlines():
+        try:
+            # Half a character could be neither stored nor sent.
+            text = json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")
+            result = json.loads(text)
+        except (ValueError, RecursionError):
+            break
+        if not isinstance(result, dict) or list(result) not in (["value"], ["ask"], ["error"]):
+            break
+        if "error" in result:
+            result["error"] = str(result["error"]).strip()[-_ERROR_CHARACTERS:]
+        results.append(result)
+    return results
+
+
+def _ending(status: int, said: str) -> str:
+    if status in (-signal.SIGALRM, 128 + signal.SIGALRM):
+        return f"it ran for more than {SECONDS} seconds"
+    return f"its process ended with status {status}, or wrote more than 16 MiB: {said}"
+
+
+def require_sandbox() -> None:
+    (result,) = Code("def probe(item, reply): return 1").run("probe", [{"item": 0, "reply": 0}])
+    if "value" not in result:
+        raise no_sandbox(f"bubblewrap cannot start one here ({result['error'].partition(': ')[2]})")

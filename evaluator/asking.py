@@ -1,0 +1,115 @@
+"""Ask one model every item, and keep each reply as it came."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..models.chat.endpoint import Endpoint
+from ..models.chat.messages import Message, Reply, Request
+from ..models.chat.showing import interleaved
+from ..schemas.hashing import digest
+from ..schemas.item import LETTERS
+from ..schemas.scoring import Coordinates
+from .agent.inference import infer_all
+from .agent.sandbox import Code
+from .calling import Caller
+from .pointing import convention
+from .run import Protocol, Run
+from .views import View
+
+
+@dataclass(frozen=True)
+class Asking:
+    caller: Caller
+    model: Endpoint
+    coordinates: Coordinates | None
+    inference: Code | None = None
+
+    @property
+    def protocol(self) -> Protocol:
+        prompts, settings, model = self.caller.client.prompts, self.caller.settings, self.model
+        return Protocol(
+            model=model.full_name,
+            identity=digest(model.identity)[:16],
+            revision=model.pinned.revision if model.pinned else None,
+            prompt_version=prompts.stamp("answer"),
+            prompt=prompts.text("answer"),
+            temperature=model.settings.temperature,
+            effort=model.settings.effort,
+            coordinates=self.coordinates,
+            picture_side=settings.picture_side,
+            frames=settings.frames,
+            inference=self.inference.text if self.inference else None,
+        )
+
+    def ask(self, views: Sequence[View], run: Run) -> None:
+        """What was answered is in the run afterwards, however the asking ended."""
+        try:
+            for view in views:
+                if lack := view.lack_for(self.model):
+                    run.keep(self._row(view) | {"stop": "not_asked", "response": lack})
+            askable = [view for view in views if not view.lack_for(self.model)]
+            if self.inference:
+                inferred = infer_all(self.inference, self.caller, self.model, askable)
+                for view, own in zip(askable, inferred, strict=True):
+                    run.keep(self._row(view) | {"calls": own.calls} | self._came(own.reply))
+            else:
+                self._by_prompt(askable, run)
+        finally:
+            run.save()
+
+    def _by_prompt(self, views: Sequence[View], run: Run) -> None:
+        prompts = [self._prompt(view) for view in views]
+        requests = list(map(self._request, views, prompts))
+        try:
+            self.caller.ask(f"ask {self.model.name}", requests)
+        finally:
+            for view, prompt, request in zip(views, prompts, requests, strict=True):
+                if answer := self.caller.client.recall(request):
+                    run.keep(self._row(view) | {"prompt": prompt} | self._came(answer.reply))
+
+    def _prompt(self, view: View) -> str:
+        entry, item = view.entry, view.entry.item
+        options = list(zip(LETTERS, item.choices or (), strict=False))
+        listed = entry.scoring.get("options_in_question") or all(
+            text.strip("()") == letter for letter, text in options
+        )
+        return self.caller.client.prompts.render(
+            "answer",
+            question=item.question,
+            options=[] if listed else [{"letter": a, "text": text} for a, text in options],
+            letters=[letter for letter, _ in options],
+            answer_type=item.answer_type,
+            coordinates=convention(entry, self.coordinates),
+            size=view.shown[0].size if view.shown else None,
+            frames=sum(shown.is_frame for shown in view.shown),
+        )
+
+    def _request(self, view: View, prompt: str) -> Request:
+        pictures = {number: shown.picture for number, shown in enumerate(view.shown, 1)}
+        message = Message("user", tuple(interleaved(prompt, pictures)))
+        tokens = self.caller.settings.max_tokens
+        return Request(self.model, (message,), reply_tokens=tokens, as_it_comes=True)
+
+    def _row(self, view: View) -> dict[str, Any]:
+        entry, item = view.entry, view.entry.item
+        row: dict[str, Any] = {
+            "model": self.model.name,
+            "id": item.id,
+            "source": item.source,
+            "source_id": item.source_id,
+            "content_hash": entry.content_hash,
+        }
+        if item.answer_type == "points":
+            row["coordinates"] = convention(entry, self.coordinates)
+            row["picture_size"] = view.shown[0].size if view.shown else None
+        return row
+
+    def _came(self, reply: Reply) -> dict[str, Any]:
+        return {
+            "response": reply.text,
+            "stop": reply.stop,
+            "max_tokens": self.model.token_limit(self.caller.settings.max_tokens),
+            "served_by": reply.model,
+            "usage": reply.usage and reply.usage.model_dump(exclude_defaults=True),
+        }

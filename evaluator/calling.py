@@ -1,0 +1,116 @@
+"""The models of an evaluation, and the client that asks them. Calls are stored with the run."""
+
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..models.chat.account import Account
+from ..models.chat.client import Client
+from ..models.chat.costs import has_price
+from ..models.chat.endpoint import Endpoint
+from ..models.chat.judging import Answer
+from ..models.chat.messages import Request
+from ..models.chat.readiness import require_askable
+from ..models.chat.reply_cache import ReplyCache
+from ..models.pinning import (
+    PinnedModel,
+    folder_revision,
+    local_folder,
+    remote_revision,
+    resolve_precision,
+)
+from ..prompts.library import Prompts
+from ..schemas.errors import BenchloomError
+from ..schemas.evaluation import EvalSettings
+
+OnProgress = Callable[[str, int, int], None]
+
+CALLS = "calls"
+
+
+@dataclass
+class Caller:
+    folder: Path
+    settings: EvalSettings
+    client: Client
+    asked: list[Endpoint] = field(default_factory=list)
+
+    def endpoint(self, name: str, revision: str | None = None) -> Endpoint:
+        """Decoding is greedy, unless the entry says otherwise or the model allows no choice."""
+        model = Endpoint(name, self.settings.models[name])
+        if model.settings.temperature is None and not model.thinks:
+            model = Endpoint(name, model.settings.model_copy(update={"temperature": 0.0}))
+        if model.provider == "local":
+            model = Endpoint(name, model.settings, _pinned(model.model, revision))
+        require_askable(model, self.settings.budget)
+        # With replies at hand, the run may need no call and so no key.
+        if not (self.folder / CALLS / "replies").exists():
+            model.key()
+        self.asked.append(model)
+        return model
+
+    def ask(self, stage: str, requests: Sequence[Request]) -> list[Answer]:
+        """What failed in an earlier run, or in an outage, gets another try."""
+        answers = self.client.ask_all(stage, requests)
+        stale = [at for at, answer in enumerate(answers) if answer.stale]
+        if stale and self.settings.failures.retry:
+            again = self.client.ask_all(stage, [requests[at] for at in stale], again=True)
+            for at, answer in zip(stale, again, strict=True):
+                answers[at] = answer
+        return answers
+
+    def spend(self) -> dict[str, Any]:
+        unpriced = {} if all(map(has_price, self.asked)) else {"usd": None, "total_usd": None}
+        return self.client.account.summary() | unpriced
+
+
+def _pinned(name: str, revision: str | None) -> PinnedModel:
+    """A Hub name keeps meaning the commit that its run began with."""
+    if folder := local_folder(name, Path.cwd()):
+        location, revision = str(folder), folder_revision(folder)
+    elif revision:
+        location = name.partition("@")[0]
+    else:
+        location, revision = remote_revision("language", name)
+    return PinnedModel("language", name, location, revision, resolve_precision("auto"))
+
+
+@contextmanager
+def calling(
+    folder: Path,
+    settings: EvalSettings,
+    on_progress: OnProgress | None,
+    prompt_files: Mapping[str, Path] | None = None,
+) -> Iterator[Caller]:
+    prompts, calls = Prompts(prompt_files), folder / CALLS
+    planned: Counter[str] = Counter()
+    done: Counter[str] = Counter()
+    counting = Lock()
+
+    def on_work(stage: str, kind: str, amount: int) -> None:
+        with counting:
+            (planned if kind == "planned" else done)[stage] += amount
+            if on_progress and planned[stage]:
+                on_progress(stage, done[stage], planned[stage])
+
+    try:
+        held = FileLock(calls / "lock").acquire(timeout=0)
+    except Timeout:
+        raise BenchloomError(
+            f"another command is writing to {folder}. Wait for it, or give `--out` another folder."
+        ) from None
+    cap = settings.budget.usd
+    with held, closing(Account(calls / "spend.sqlite", uuid.uuid4().hex, cap)) as account:
+        cache = ReplyCache(calls / "replies")
+        client = Client(cache, account, prompts, settings.failures.limit, on_work=on_work)
+        try:
+            yield Caller(folder, settings, client)
+        finally:
+            account.end_sitting()

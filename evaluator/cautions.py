@@ -1,0 +1,51 @@
+"""What a reader of the figures should know, with its remedy."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from .pointing import OFF_PICTURE
+
+_CAUSES = {
+    "no_reply": "have no reply",
+    "item_changed": "have changed since they were answered; ask them again",
+    "missing_media": "were not asked, for lack of their pictures; give --media-root",
+    "broken_media": "were not asked, because a picture cannot be decoded",
+    "too_large": "were not asked, because a picture is too large",
+    "no_vision": "were not asked, because the model cannot see their pictures",
+    "call_failed": "have a failed call; running `eval` again retries those",
+    "judge_failed": "got no usable verdict from the judge",
+    "no_judge": "have open answers and no verdict; give --judge",
+    "answer_hidden": "have hidden answers",
+    "no_scorer": "have a type of answer with no built-in scorer; give --scorer",
+    "no_region": "have no mask or polygon",
+    "no_picture_size": "are answered in pixels and have no picture",
+    "code_failed": "made the scorer's code fail",
+}
+
+
+def cautions(models: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """Models with the same caution share a line."""
+    lines: dict[str, list[str]] = {}
+    for model, figures in models.items():
+        for line in _of_model(figures):
+            lines.setdefault(line, []).append(model)
+    return [
+        f"{'every model' if len(names) == len(models) > 1 else ', '.join(names)}: {line}"
+        for line, names in lines.items()
+    ]
+
+
+def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:
+    counts, details = figures["counts"], figures["details"]
+    for code, count in details.items():
+        if code in _CAUSES:
+            yield f"left out of the score, {count:,} of {counts['items']:,} items {_CAUSES[code]}"
+    if counts["truncated"]:
+        yield f"{counts['truncated']:,} replies were cut off and count as wrong; raise `max_tokens`"
+    if details.get(OFF_PICTURE):
+        yield (
+            f"{details[OFF_PICTURE]:,} replies have every point outside the picture; "
+            "if the model has a convention of its own, give --coordinates"
+        )
+    if counts["denominator"] and (covers := figures["pool_estimate"]["covers"]) < 1:
+        yield f"the pool estimate is for the {covers:.1%} of the pool whose dimensions were scored"

@@ -1,0 +1,37 @@
+"""A model's reply to an item, and what became of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..schemas.scoring import Coordinates
+
+Status = Literal["scored", "unparsed", "truncated", "error", "missing", "unscorable"]
+
+
+@dataclass(frozen=True, slots=True)
+class SavedReply:
+    response: str
+    # For `error` and `not_asked`, the response says why.
+    stop: Literal["finished", "truncated", "refused", "error", "not_asked"] = "finished"
+    content_hash: str | None = None
+    # What the prompt asked for, and the width and height of the first picture as it was sent.
+    coordinates: Coordinates | None = None
+    picture_size: tuple[int, int] | None = None
+
+
+# By model, then by item id.
+Replies = dict[str, dict[str, SavedReply]]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """With no score, the item is left out of the denominator."""
+
+    status: Status
+    score: float | None = None
+    extracted: str | None = None
+    # A code, and after a colon whatever else is known.
+    detail: str | None = None
+
+
+UNPARSED = Outcome("unparsed", 0.0)

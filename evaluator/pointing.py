@@ -1,0 +1,83 @@
+"""Score points against a mask or a polygon, under a stated coordinate convention."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..schemas.pictures import stored_mask
+from ..schemas.scoring import Coordinates
+from .answers.points import Point, read_points
+from .outcomes import UNPARSED, Outcome, SavedReply
+from .suite import Entry
+
+OFF_PICTURE = "off_picture"
+_SCALES = {"unit": 1, "percent": 100, "thousand": 1000, "thousand_yx": 1000}
+
+
+def convention(entry: Entry, chosen: Coordinates | None) -> Coordinates:
+    own: Coordinates = entry.scoring.get("coordinates", "unit")
+    return chosen or own
+
+
+def score_points(entry: Entry, reply: SavedReply, chosen: Coordinates | None) -> Outcome:
+    """A point is never read under another convention, however well it would then fit."""
+    mask, size = stored_mask(entry.item), reply.picture_size
+    size = size or (mask.size if mask else None)
+    polygon = entry.scoring.get("polygon")
+    if not mask and not polygon:
+        corners = read_points(entry.item.answer or "") or []
+        polygon = _as_unit(corners, convention(entry, None), size) if len(corners) > 2 else None
+        if not polygon:
+            return Outcome("unscorable", detail="no_region: it has no mask or polygon")
+    if not (written := read_points(reply.response)):
+        return UNPARSED
+    if not (points := _as_unit(written, convention(entry, chosen or reply.coordinates), size)):
+        return Outcome("unscorable", detail="no_picture_size: pixels need the picture")
+    metric = entry.scoring.get("metric")
+    if not mask:
+        hits = [_in_polygon(point, polygon or ()) for point in points]
+    else:
+        pixels = (_pixel(point, mask.size, metric == "first_two_in_mask") for point in points)
+        hits = [bool(pixel and mask.getpixel(pixel)) for pixel in pixels]
+    if metric == "first_two_in_mask":
+        score = float(any(hits[:2]))
+    elif metric == "share_in_mask" or (mask and metric is None):
+        score = sum(hits) / len(hits)
+    else:
+        score = float(hits[0])
+    outcome = Outcome("scored", score, json.dumps(written))
+    return outcome if any(map(_on_picture, points)) else replace(outcome, detail=OFF_PICTURE)
+
+
+def _as_unit(
+    points: list[Point], coordinates: Coordinates, size: tuple[int, int] | None
+) -> list[Point] | None:
+    if coordinates == "pixels":
+        return [(x / size[0], y / size[1]) for x, y in points] if size else None
+    scale = _SCALES[coordinates]
+    turned = coordinates == "thousand_yx"
+    return [(b / scale, a / scale) if turned else (a / scale, b / scale) for a, b in points]
+
+
+def _on_picture(point: Point) -> bool:
+    return all(0 <= share <= 1 for share in point)
+
+
+def _pixel(point: Point, size: tuple[int, int], rounded: bool) -> tuple[int, int] | None:
+    """RoboSpatial rounds to the nearest pixel. The others truncate, so that 1.0 lies outside."""
+    # The small sum keeps 29 / 100 * 100 from falling short of 29.
+    x, y = (
+        round(share * (side - 1)) if rounded else int(share * side + 1e-9)
+        for share, side in zip(point, size, strict=True)
+    )
+    return (x, y) if _on_picture(point) and x < size[0] and y < size[1] else None
+
+
+def _in_polygon(point: Point, corners: Sequence[Sequence[float]]) -> bool:
+    x, y = point
+    edges = zip(corners, [*corners[1:], corners[0]], strict=True)
+    crossings = sum(
+        (y1 > y) != (y2 > y) and x < x1 + (y - y1) * (x2 - x1) / (y2 - y1)
+        for (x1, y1), (x2, y2) in edges
+    )
+    return crossings % 2 == 1

@@ -1,0 +1,126 @@
+"""Run format 1: a folder with every raw reply, and how each model was asked."""
+
+import json
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from ..schemas.errors import InputError
+from .files import read_lines, write_lines, write_text
+from .metrics import PARSER_VERSION
+from .outcomes import Replies, SavedReply
+
+FORMAT = 1
+RUN = "run.json"
+REPLIES = "replies.jsonl"
+SCORES = "scores.parquet"
+
+_SAVED = TypeAdapter(SavedReply)
+
+
+class Protocol(BaseModel):
+    """How a model is asked. Replies under two protocols are never mixed under one name."""
+
+    model: str
+    # A hash of the provider, name and address, or of the weights.
+    identity: str
+    revision: str | None
+    prompt_version: str
+    prompt: str
+    temperature: float | None
+    effort: str | None
+    coordinates: str | None
+    picture_side: int
+    frames: int
+    # The code that asked in the prompt's place.
+    inference: str | None
+
+
+class RunRecord(BaseModel):
+    format: int = FORMAT
+    generator: str
+    parser: int = PARSER_VERSION
+    release: str
+    models: dict[str, Protocol] = {}
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / RUN).is_file()
+
+
+def read_record(folder: Path) -> RunRecord:
+    try:
+        data = json.loads((folder / RUN).read_bytes())
+        if data["format"] > FORMAT:
+            raise InputError(
+                f"{folder} has run format {data['format']}, and this version of Benchloom reads "
+                f"format {FORMAT}. Upgrade Benchloom."
+            )
+        return RunRecord.model_validate(data)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(
+            f"{folder / RUN} is damaged, or is not Benchloom's. Give another folder; "
+            f"`benchloom score` can still read a {REPLIES} that is named by itself."
+        ) from None
+
+
+def _is_reply(row: Mapping[str, Any]) -> bool:
+    return row["stop"] not in ("error", "not_asked")
+
+
+class Run:
+    def __init__(self, folder: Path, release: str = "") -> None:
+        self.folder = folder
+        if not is_run(folder) and (folder / REPLIES).exists():
+            raise InputError(
+                f"{folder} holds a {REPLIES} that is not a run's, so it was left as it is. "
+                "Give `--out` another folder."
+            )
+        fresh = RunRecord(generator=f"benchloom {version('benchloom')}", release=release)
+        earlier = read_record(folder).models if is_run(folder) else {}
+        self.record = fresh.model_copy(update={"models": earlier})
+        rows = read_lines(folder / REPLIES, {"model", "id", "content_hash", "response", "stop"})
+        self._rows = {(row["model"], row["id"], row["content_hash"]): row for row in rows}
+
+    def revision(self, name: str) -> str | None:
+        return self.record.models[name].revision if name in self.record.models else None
+
+    def admit(self, protocols: Mapping[str, Protocol]) -> None:
+        answered = {row["model"] for row in self._rows.values() if _is_reply(row)}
+        for name in answered & protocols.keys() & self.record.models.keys():
+            earlier = self.record.models[name]
+            if changed := [key for key, value in protocols[name] if getattr(earlier, key) != value]:
+                what = {"identity": "address or set of weights"}.get(changed[0], f"`{changed[0]}`")
+                raise InputError(
+                    f"{self.folder} holds replies of {name} under another {what}. Give `--out` a "
+                    "new folder, or give the model another name with an entry under `models`."
+                )
+        self.record.models.update(protocols)
+        write_text(self.folder / RUN, self.record.model_dump_json(indent=2) + "\n")
+
+    def keep(self, row: dict[str, Any]) -> None:
+        key = (row["model"], row["id"], row["content_hash"])
+        # A reply is never given up for the lack of one.
+        if _is_reply(row) or key not in self._rows or not _is_reply(self._rows[key]):
+            self._rows[key] = row
+
+    def save(self) -> None:
+        write_lines(self.folder / REPLIES, self._rows.values())
+
+    def replies(self, content_hashes: dict[str, str]) -> Replies:
+        """Of an item's several forms, the reply to the one with this hash, if there is one."""
+        replies: Replies = {model: {} for model in self.record.models}
+        for (model, item, content_hash), row in self._rows.items():
+            own = replies.setdefault(model, {})
+            if item not in own or content_hash == content_hashes.get(item):
+                try:
+                    own[item] = _SAVED.validate_python(row)
+                except ValidationError as error:
+                    raise InputError(
+                        f"{self.folder / REPLIES}: the reply of {model} to {item} is damaged at "
+                        f"'{error.errors()[0]['loc'][0]}'. Delete its line and run `eval` again."
+                    ) from None
+        return replies

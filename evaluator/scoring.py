@@ -1,0 +1,120 @@
+"""Give every item an outcome for every model."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..schemas.pictures import decode_picture
+from ..schemas.scoring import Coordinates
+from .agent.sandbox import Code
+from .agent.scorer import score_all
+from .files import replacing_file
+from .metrics import score_reply
+from .outcomes import Outcome, Replies, SavedReply
+from .pointing import convention
+from .suite import Entry, Suite
+from .verdicts import Verdicts
+
+Outcomes = dict[str, list[Outcome]]
+
+_TEXT_COLUMNS = ("model", "id", "source", "source_id", "content_hash", "dimension", "extracted")
+_SCORE_SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in _TEXT_COLUMNS),
+        ("score", pa.float64()),
+        ("status", pa.string()),
+        ("detail", pa.string()),
+    ]
+)
+_NO_REPLY = Outcome("missing", detail="no_reply")
+_DETAIL_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Scorer:
+    suite: Suite
+    verdicts: Verdicts
+    coordinates: Coordinates | None = None
+    code: Code | None = None
+
+    def outcomes(self, replies: Replies) -> Outcomes:
+        """In the order of the suite's entries."""
+        sizes = self._picture_sizes()
+        return {model: self._of_model(own, sizes) for model, own in replies.items()}
+
+    def built_in(self, entry: Entry, reply: SavedReply) -> Outcome:
+        if entry.item.answer_type == "open":
+            return self.verdicts.outcome(entry, reply.response)
+        return score_reply(entry, reply, self.coordinates)
+
+    def _of_model(
+        self, replies: dict[str, SavedReply], sizes: dict[str, tuple[int, int]]
+    ) -> list[Outcome]:
+        outcomes, due = [], {}
+        for at, entry in enumerate(self.suite.entries):
+            reply = replies.get(entry.item.id)
+            settled = settled_outcome(entry, reply)
+            outcomes.append(settled or _NO_REPLY)
+            if reply and not settled:
+                if entry.item.id in sizes and not reply.picture_size:
+                    reply = replace(reply, picture_size=sizes[entry.item.id])
+                due[at] = (entry, reply)
+        pairs = list(due.values())
+        coded = score_all(self.code, pairs) if self.code else [None] * len(pairs)
+        for at, (entry, reply), own in zip(due, pairs, coded, strict=True):
+            if isinstance(own, Outcome):
+                outcomes[at] = own
+            else:
+                handed = reply if own is None else replace(reply, response=own)
+                outcomes[at] = self.built_in(entry, handed)
+        return outcomes
+
+    def _picture_sizes(self) -> dict[str, tuple[int, int]]:
+        """A mask need not be as large as its picture, and a polygon has no size."""
+        in_pixels = [
+            entry
+            for entry in self.suite.entries
+            if entry.item.answer_type == "points"
+            and "pixels" in (convention(entry, None), self.coordinates)
+        ]
+        return {
+            entry.item.id: decode_picture(pictures[0]).size
+            for entry, pictures in (self.suite.pictures(in_pixels) if in_pixels else ())
+            if pictures
+        }
+
+
+def settled_outcome(entry: Entry, reply: SavedReply | None) -> Outcome | None:
+    """The outcome, where it does not depend on what the reply says."""
+    if reply is None:
+        return _NO_REPLY
+    if reply.content_hash not in (None, entry.content_hash):
+        return Outcome("missing", detail="item_changed: the reply is to another form of it")
+    if reply.stop == "not_asked":
+        return Outcome("missing", detail=reply.response)
+    if reply.stop == "error":
+        return Outcome("error", detail=f"call_failed: {reply.response[-_DETAIL_CHARACTERS:]}")
+    if entry.item.answer is None:
+        return Outcome("unscorable", detail="answer_hidden")
+    if reply.stop == "truncated":
+        return Outcome("truncated", 0.0)
+    return Outcome("unparsed", 0.0, detail="refused") if reply.stop == "refused" else None
+
+
+def write_scores(path: Path, suite: Suite, outcomes: Outcomes) -> None:
+    entries = suite.entries
+    shared = {
+        "id": [entry.item.id for entry in entries],
+        "source": [entry.item.source for entry in entries],
+        "source_id": [entry.item.source_id for entry in entries],
+        "content_hash": [entry.content_hash for entry in entries],
+        "dimension": [entry.dimension for entry in entries],
+    }
+    with replacing_file(path) as partial, pq.ParquetWriter(partial, _SCORE_SCHEMA) as writer:
+        for model, own in outcomes.items():
+            columns = {name: [getattr(o, name) for o in own] for name in Outcome.__slots__}
+            writer.write_table(
+                pa.table(shared | columns | {"model": [model] * len(own)}, _SCORE_SCHEMA)
+            )

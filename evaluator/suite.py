@@ -1,0 +1,87 @@
+"""The items of a release, without the bytes of their pictures."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..schemas.errors import InputError, suggestion
+from ..schemas.item import Item, Medium
+from ..schemas.release import ITEM_SCHEMA, LEDGER, Manifest, read_manifest, verified_file
+
+_OWN_FIELDS = ("id", "source_id", "question", "choices", "answer", "answer_type", "scoring")
+_PICTURE_ROWS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An item, with what its release decided about it."""
+
+    item: Item
+    content_hash: str
+    dimension: str
+    group: str
+    scoring: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Suite:
+    folder: Path
+    manifest: Manifest
+    entries: list[Entry]
+
+    @cached_property
+    def ledger(self) -> pa.Table:
+        return pq.read_table(verified_file(self.folder, self.manifest, LEDGER))
+
+    @cached_property
+    def draw_order(self) -> dict[str, int]:
+        if "draw_order" not in self.ledger.column_names:
+            return {}
+        drawn = self.ledger.select(["id", "draw_order"]).drop_null()
+        return dict(zip(*drawn.to_pydict().values(), strict=True))
+
+    def pictures(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, list[bytes]]]:
+        """The embedded pictures of these entries, a few rows in memory at a time."""
+        wanted = {entry.item.id: entry for entry in entries}
+        for name in self.manifest.data_files():
+            with pq.ParquetFile(self.folder / name) as file:
+                for group in range(file.num_row_groups):
+                    ids = file.read_row_group(group, ["id"])["id"].to_pylist()
+                    if wanted.keys().isdisjoint(ids):
+                        continue
+                    for batch in file.iter_batches(_PICTURE_ROWS, [group], ["id", "images"]):
+                        for row in batch.to_pylist():
+                            if row["id"] in wanted:
+                                yield wanted[row["id"]], [i["bytes"] for i in row["images"] or ()]
+
+
+def open_suite(folder: Path, split: str | None = None, limit: int | None = None) -> Suite:
+    manifest = read_manifest(folder)
+    if split is not None and split not in manifest.splits:
+        raise InputError(f"{folder} has no split '{split}'. {suggestion(split, manifest.splits)}")
+    if limit is not None and limit < 1:
+        raise InputError("--limit must be at least 1.")
+    columns = [name for name in ITEM_SCHEMA.names if name not in ("images", "meta")]
+    entries = [
+        _entry(name, row)
+        for name in manifest.data_files(split)
+        for row in pq.read_table(verified_file(folder, manifest, name), columns=columns).to_pylist()
+    ]
+    return Suite(folder, manifest, entries[:limit])
+
+
+def _entry(origin: str, row: dict[str, Any]) -> Entry:
+    media = [
+        Medium(medium["kind"], medium["reference"], medium["reference"] or "", hash=medium["hash"])
+        for medium in row["media"]
+    ]
+    own = {name: row[name] for name in _OWN_FIELDS}
+    item = Item(row["source"], origin, answers=row["answers"] or [], media=media, **own)
+    scoring = json.loads(item.scoring or "{}")
+    return Entry(item, row["content_hash"], row["dimension"], row["group"], scoring)

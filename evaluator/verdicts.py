@@ -1,0 +1,53 @@
+"""A judge's verdicts on open answers. They are stored, so that rescoring needs no model."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..schemas.hashing import digest
+from .answers.passages import visible
+from .files import read_lines, write_lines
+from .metrics import is_verbatim
+from .outcomes import UNPARSED, Outcome
+from .suite import Entry
+
+VERDICTS = "verdicts.jsonl"
+CREDIT = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
+
+
+def verdict_key(entry: Entry, response: str) -> str:
+    return digest(entry.content_hash, response)
+
+
+def outcome_without_judge(entry: Entry, response: str) -> Outcome | None:
+    if not (text := visible(response)):
+        return UNPARSED
+    return Outcome("scored", 1.0, text, "verbatim") if is_verbatim(entry, text) else None
+
+
+class Verdicts:
+    """One judge decides for all models: the one named, or else the last that was asked."""
+
+    def __init__(self, folders: Iterable[Path], judge: str | None) -> None:
+        needed = {"key", "judge", "verdict"}
+        rows = [row for folder in folders for row in read_lines(folder / VERDICTS, needed)]
+        self.judge = judge or (rows[-1]["judge"] if rows else None)
+        self._rows = {(row["judge"], row["key"]): row for row in rows}
+
+    def add(self, key: str, **row: Any) -> None:
+        self._rows.pop((self.judge, key), None)
+        self._rows[self.judge, key] = {"key": key, "judge": self.judge} | row
+
+    def save(self, folder: Path) -> None:
+        if self._rows:
+            write_lines(folder / VERDICTS, self._rows.values())
+
+    def outcome(self, entry: Entry, response: str) -> Outcome:
+        """With no judge nothing is scored: the verbatim replies alone would all be right."""
+        if self.judge and (plain := outcome_without_judge(entry, response)):
+            return plain
+        if (row := self._rows.get((self.judge, verdict_key(entry, response)))) is None:
+            return Outcome("unscorable", detail="no_judge")
+        if row["verdict"] not in CREDIT:
+            return Outcome("error", detail=f"judge_failed: {row['verdict']}")
+        return Outcome("scored", CREDIT[row["verdict"]], visible(response), "judged")

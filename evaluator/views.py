@@ -1,0 +1,126 @@
+"""The pictures that a model is shown with each item. With one absent, the item is not asked."""
+
+import io
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import ExifTags, Image
+
+from ..models.chat.endpoint import Endpoint
+from ..models.chat.messages import Picture
+from ..schemas import limits
+from ..schemas.errors import InputError, RowError
+from ..schemas.evaluation import EvalSettings
+from ..schemas.hashing import bytes_digest, digest, file_digest
+from ..schemas.item import IMAGE_MARKER, Item, Medium
+from ..schemas.pictures import decode_picture
+from ..schemas.video import video_frames
+from .suite import Entry, Suite
+
+_SPOOL = "pictures"
+
+
+@dataclass(frozen=True)
+class Shown:
+    picture: Picture
+    size: tuple[int, int]
+    is_frame: bool
+
+
+@dataclass(frozen=True)
+class View:
+    entry: Entry
+    shown: Sequence[Shown] = ()
+    # Why the item cannot be asked.
+    lack: str | None = None
+
+    def lack_for(self, model: Endpoint) -> str | None:
+        blind = self.shown and not model.settings.vision
+        return "no_vision: the item has a picture" if blind else self.lack
+
+
+@contextmanager
+def viewing(
+    suite: Suite, settings: EvalSettings, media_root: Path | None, work: Path
+) -> Iterator[list[View]]:
+    """Pictures wait on disk under `work`, so that memory does not grow with the release."""
+    if media_root and not media_root.is_dir():
+        raise InputError(f"--media-root {media_root}: no such folder.")
+    spool = work / _SPOOL
+    spool.mkdir(parents=True, exist_ok=True)
+    try:
+        viewer = _Viewer(settings, media_root, spool)
+        views = {e.item.id: viewer.view(e, data) for e, data in suite.pictures(suite.entries)}
+        yield [views[entry.item.id] for entry in suite.entries]
+    finally:
+        shutil.rmtree(spool, ignore_errors=True)
+
+
+class _Viewer:
+    def __init__(self, settings: EvalSettings, media_root: Path | None, spool: Path) -> None:
+        self._settings, self._root, self._spool = settings, media_root, spool
+        self._of_file: dict[Path, list[Shown]] = {}
+        self._spooled: dict[tuple[str, bool], Shown] = {}
+
+    def view(self, entry: Entry, embedded: list[bytes]) -> View:
+        item, data, shown = entry.item, iter(embedded), []
+        for at, medium in enumerate(item.media):
+            try:
+                if medium.kind != "video" and medium.present:
+                    shown.append(self._shown(next(data), medium.kind == "frame"))
+                elif [later.kind for later in item.media[at + 1 : at + 2]] != ["frame"]:
+                    shown += self._from_root(item, medium)
+            except RowError as error:
+                name = f" '{medium.reference}'" if medium.reference else ""
+                return View(entry, lack=f"{error.code}: {medium.kind}{name} {error.detail}")
+        if not shown and IMAGE_MARKER.search(item.question):
+            return View(entry, lack="missing_media: the question marks a picture and has none")
+        return View(entry, shown)
+
+    def _from_root(self, item: Item, medium: Medium) -> list[Shown]:
+        if not self._root or not medium.reference:
+            raise RowError("missing_media", "is not in the release")
+        root = Path(os.path.abspath(self._root))
+        places = (root / item.source / medium.reference, root / medium.reference)
+        # A release must not be able to have any file of the user's sent to a model.
+        inside = (p for p in map(os.path.abspath, places) if Path(p).is_relative_to(root))
+        if (path := next(map(Path, filter(os.path.isfile, inside)), None)) is None:
+            raise RowError("missing_media", "is not under --media-root")
+        if path not in self._of_file:
+            if medium.hash and file_digest(path) != medium.hash:
+                raise RowError("missing_media", "under --media-root is not the file that was built")
+            if medium.kind == "video":
+                frames = video_frames(str(path), self._settings.frames)
+                self._of_file[path] = [self._shown(data, True) for _, data in frames]
+            elif path.stat().st_size > limits.PICTURE_BYTES:
+                raise RowError("too_large", "is larger than 128 MiB; scale it down")
+            else:
+                self._of_file[path] = [self._shown(path.read_bytes(), False)]
+        return self._of_file[path]
+
+    def _shown(self, data: bytes, is_frame: bool) -> Shown:
+        key = digest(bytes_digest(data), "eval", self._settings.picture_side)
+        if (key, is_frame) not in self._spooled:
+            data, form, size = _as_sent(data, self._settings.picture_side)
+            (path := self._spool / key).write_bytes(data)
+            picture = Picture(key, path.read_bytes, f"image/{form.lower()}", max(size))
+            self._spooled[key, is_frame] = Shown(picture, size, is_frame)
+        return self._spooled[key, is_frame]
+
+
+def _as_sent(data: bytes, side: int) -> tuple[bytes, str, tuple[int, int]]:
+    """The source's own bytes wherever every service would see in them what a person does."""
+    image = decode_picture(data)
+    stored = Image.open(io.BytesIO(data))
+    plain = stored.mode in ("RGB", "L") and not stored.has_transparency_data
+    upright = stored.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    if stored.format in ("JPEG", "PNG") and plain and upright and max(image.size) <= side:
+        return data, stored.format, image.size
+    form, buffer = "JPEG" if stored.format in ("JPEG", "MPO") else "PNG", io.BytesIO()
+    image.thumbnail((side, side), Image.Resampling.LANCZOS)
+    image.save(buffer, form, quality=95)
+    return buffer.getvalue(), form, image.size

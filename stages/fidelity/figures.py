@@ -1,0 +1,79 @@
+"""How far estimates lie from the truth, and how alike they rank the models."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.stats import kendalltau, rankdata
+
+from ...evaluator.intervals import Array, Figure, Z, figure, no_figure
+from .trials import Estimates
+
+_MOST_RANKED = 1000
+_FEWEST_MODELS = 3
+
+
+def draw_errors(estimates: Array, truth: Array) -> Array:
+    """For each draw, the mean absolute error over the models, in points."""
+    return np.asarray(100 * np.abs(estimates - truth).mean(axis=1))
+
+
+def _standard_error(values: Array) -> float:
+    return float(values.std(ddof=1) / math.sqrt(len(values)))
+
+
+def error_ratio(errors: Array, baseline: Array) -> Figure:
+    if baseline.mean() < 1e-9:
+        return no_figure()
+    ratio = errors.mean() / baseline.mean()
+    spread = math.hypot(_standard_error(errors), ratio * _standard_error(baseline))
+    half = 0 if errors is baseline else Z * spread / baseline.mean()
+    return figure(ratio, ratio - half, ratio + half)
+
+
+def rank_agreement(estimates: Array, truth: Array) -> dict[str, float | None]:
+    """Means over draws. A draw that ties all models counts as no agreement."""
+    rows, truth = estimates[:_MOST_RANKED].round(12), truth.round(12)
+    if len(truth) < _FEWEST_MODELS or not np.ptp(truth):
+        return {"spearman": None, "kendall": None}
+    middle = (len(truth) + 1) / 2
+    ranks, true_ranks = rankdata(rows, axis=1) - middle, rankdata(truth) - middle
+    lengths = np.linalg.norm(ranks, axis=1) * np.linalg.norm(true_ranks)
+    taus = [kendalltau(row, truth).statistic if np.ptp(row) else 0 for row in rows]
+    return {
+        "spearman": float((ranks @ true_ranks / np.maximum(lengths, 1e-12)).mean()),
+        "kendall": float(np.mean(taus)),
+    }
+
+
+def method_figures(own: Estimates, whole: Estimates, baseline: Array | None) -> dict[str, Any]:
+    """`baseline` has uniform sampling's errors, unless these are its own estimates."""
+    errors = draw_errors(own.pool, whole.pool)
+    half = Z * _standard_error(errors)
+    covered = (own.low - 1e-12 <= whole.pool) & (whole.pool <= own.high + 1e-12)
+    return {
+        "error": float(errors.mean()),
+        "error_low": float(errors.mean() - half),
+        "error_high": float(errors.mean() + half),
+        "ratio": error_ratio(errors, errors if baseline is None else baseline),
+        **rank_agreement(own.pool, whole.pool[0]),
+        "coverage": float(covered.mean()),
+        "half_width": float(50 * (own.high - own.low).mean()),
+        "score_error": float(draw_errors(own.balanced, whole.balanced).mean()),
+        "subsets": len(errors),
+    }
+
+
+def size_needed(sizes: Sequence[int], errors: Sequence[float], pool: int, wanted: float) -> int:
+    """From which size on the error stays below `wanted`; the smallest size if all do.
+
+    A sample's squared error is linear in one over its size, and so it is interpolated.
+    """
+    points = [*zip(sizes, errors, strict=True), (pool, 0.0)]
+    for (small, above), (large, below) in reversed(list(pairwise(points))):
+        if above > wanted:
+            share = (wanted**2 - below**2) / (above**2 - below**2)
+            return min(large, math.ceil(1 / (1 / large + share * (1 / small - 1 / large))))
+    return sizes[0]

@@ -1,0 +1,164 @@
+"""Compare the selection methods on models that the selection did not see."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...evaluator.intervals import Array
+from ...schemas.errors import InputError
+from ...schemas.recipe import Select
+from ..results.past import FOLDS, PastResults, deal_folds
+from ..selection.pool import Pool
+from ..vectors import Indices
+from .figures import draw_errors, method_figures, rank_agreement, size_needed
+from .trials import STRATIFIED, UNIFORM, WITH_RESULTS, Estimates, Trials
+
+DRAWS = 200
+# Subsets for each draw. The baseline is in every ratio and is cheap; K-Means is a hundred times
+# dearer than the rest. With results, a draw is a subset for each fold.
+_SUBSETS = {UNIFORM: 20, STRATIFIED: FOLDS, "kmeans": 0.2, "spread": FOLDS, WITH_RESULTS: 1}
+_CURVE_SHARE = 0.1
+_CURVE_POINTS = 6
+_FEWEST_SUBSETS = 4
+_LEAST_COVERAGE = 0.9
+
+
+class TooFewResultsError(InputError):
+    """The results do not cover more items than a subset would have."""
+
+
+@dataclass(frozen=True)
+class Study:
+    settings: Select
+    seed: int
+    draws: int = DRAWS
+    wanted_error: float = 1.0
+    reference: Mapping[str, float] | None = None
+    # The release's own items, if its selection saw no results.
+    kept: Collection[str] = ()
+
+
+def complete_part(past: PastResults, notes: list[str]) -> tuple[Indices, list[str], Array]:
+    """The items that most models have, the models that have nearly all of those, and the scores."""
+    present = ~np.isnan(past.scores)
+    # Counted among the best-covered models, so that runs on a subset do not shrink the pool.
+    widest = present.sum(axis=0) >= _LEAST_COVERAGE * present.sum(axis=0).max()
+    rows = np.flatnonzero(present[:, widest].mean(axis=1) >= 0.5)
+    complete = present[rows].sum(axis=0) >= max(1, _LEAST_COVERAGE * len(rows))
+    if not complete.any():
+        raise TooFewResultsError(
+            "the models' results are on different items. Give results of one set of items."
+        )
+    models = np.array(past.models)
+    if len(rows) < len(present):
+        notes.append(
+            f"the results cover {len(rows):,} of the pool's {len(present):,} items; "
+            "the fidelity figures are for that part"
+        )
+    if not complete.all():
+        names = ", ".join(models[~complete][:20])
+        notes.append(f"left out of fidelity, with scores on under 90% of the items: {names}")
+    scores = past.scores[rows][:, complete]
+    if gaps := int(np.isnan(scores).sum()):
+        notes.append(f"{gaps:,} absent scores count as their model's mean in the fidelity figures")
+    filled = np.where(np.isnan(scores), np.nanmean(scores, axis=0), scores)
+    return rows, models[complete].tolist(), filled
+
+
+def measure_fidelity(
+    pool: Pool,
+    past: PastResults,
+    study: Study,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> dict[str, Any]:
+    notes: list[str] = []
+    rows, models, scores = complete_part(past, notes)
+    pool = pool.only(rows)
+    quotas = pool.quotas(study.settings)
+    if not 0 < (size := sum(quotas.values())) < len(rows):
+        raise TooFewResultsError(
+            f"the results cover {len(rows):,} items of the pool, and a subset would have "
+            f"{size:,} of them. Give results on the whole pool, or a smaller size."
+        )
+    folds = deal_folds(models, past.families)
+    trials = Trials(pool, scores, [list(map(models.index, fold)) for fold in folds], study.seed)
+    methods = [method for method in _SUBSETS if method != WITH_RESULTS or len(folds) > 1]
+    if len(folds) < FOLDS:
+        effect = (
+            f"there are {len(folds)} folds" if len(folds) > 1 else f"{WITH_RESULTS} is left out"
+        )
+        notes.append(f"the models are of fewer than {FOLDS} families, so {effect}")
+    if skipped := sum(count for name, count in pool.sizes.items() if not quotas[name]):
+        notes.append(f"{skipped:,} items are in dimensions with no quota, which adds to the error")
+    sizes = _curve_sizes(size, len(rows), sum(map(bool, pool.sizes.values())))
+    steps = iter(range(1, len(methods) * len(sizes) + 1))
+
+    def run(method: str, at: int) -> Estimates:
+        own = Select(size=at, allocation=study.settings.allocation)
+        count = study.draws * _SUBSETS[method] * (1 if at == size else _CURVE_SHARE)
+        shares = quotas if at == size else pool.quotas(own)
+        estimates = trials.run(method, shares, max(_FEWEST_SUBSETS, round(count)))
+        if on_progress:
+            on_progress("draw subsets", next(steps), len(methods) * len(sizes))
+        return estimates
+
+    whole, drawn = trials.whole(), {method: run(method, size) for method in methods}
+    baseline, figures = draw_errors(drawn[UNIFORM].pool, whole.pool), {}
+    for method, own in drawn.items():
+        curve = (own if at == size else run(method, at) for at in sizes)
+        errors = [float(draw_errors(point.pool, whole.pool).mean()) for point in curve]
+        figures[method] = method_figures(own, whole, None if method == UNIFORM else baseline) | {
+            "curve": [{"size": at, "error": e} for at, e in zip(sizes, errors, strict=True)],
+            "size_needed": size_needed(sizes, errors, len(rows), study.wanted_error),
+        }
+    actual = _of_release(trials, study.kept, quotas)
+    ranked = {"pool": whole, **drawn, **({"release": actual} if actual else {})}
+    return {
+        "pool": len(rows),
+        "size": size,
+        "allocation": study.settings.allocation,
+        "draws": study.draws,
+        "wanted_error": study.wanted_error,
+        "folds": folds,
+        "methods": figures,
+        "release": actual
+        and {"error": float(draw_errors(actual.pool, whole.pool)[0])}
+        | rank_agreement(actual.pool, whole.pool[0]),
+        "reference": study.reference and _against(study.reference, models, ranked),
+        "warnings": notes,
+    }
+
+
+def _curve_sizes(size: int, pool: int, dimensions: int) -> list[int]:
+    """Evenly spaced on a log scale, with the study's own size in place of its neighbours."""
+    largest = max(size, pool // 2)
+    smallest = min(size, max(dimensions, min(25, pool // 10), size // 8))
+    spaced = (float(f"{at:.2g}") for at in np.geomspace(smallest, largest, _CURVE_POINTS))
+    return sorted({size, *(int(at) for at in spaced if at < pool and not 0.75 < at / size < 1.3)})
+
+
+def _of_release(
+    trials: Trials, kept: Collection[str], quotas: Mapping[str, int]
+) -> Estimates | None:
+    pool = trials.pool
+    own = {name: [r for r in rows if pool.ids[r] in kept] for name, rows in pool.members.items()}
+    if {name: len(rows) for name, rows in own.items()} != quotas:
+        return None
+    return trials.of_subsets(np.array([[row for rows in own.values() for row in rows]]), quotas)
+
+
+def _against(
+    reference: Mapping[str, float], models: list[str], ranked: Mapping[str, Estimates]
+) -> dict[str, Any]:
+    shared = [model for model in models if model in reference]
+    columns, truth = list(map(models.index, shared)), np.array([reference[m] for m in shared])
+    agreement = {
+        name: {
+            "score": rank_agreement(own.balanced[:, columns], truth),
+            "pool_estimate": rank_agreement(own.pool[:, columns], truth),
+        }
+        for name, own in ranked.items()
+    }
+    return {"models": shared, "agreement": agreement}

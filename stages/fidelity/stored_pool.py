@@ -1,0 +1,32 @@
+"""The pool that a release was chosen from, read back from its ledger and vectors."""
+
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...evaluator.suite import Suite
+from ...schemas.release import VECTORS, verified_file
+from ..selection.pool import Pool
+from ..vectors import Vectors
+
+
+def stored_pool(suite: Suite, notes: list[str]) -> Pool:
+    table = pq.read_table(verified_file(suite.folder, suite.manifest, VECTORS))
+    ids = table["id"].to_pylist()
+    labels = dict(zip(*suite.ledger.select(["id", "dimension"]).to_pydict().values(), strict=True))
+    if "traits" in table.column_names:
+        traits = _matrix(table["traits"])
+    else:
+        traits = np.zeros((len(ids), 1), np.float32)
+        notes.append("the release has no `traits`, so `spread` does worse here than in a new build")
+    path = verified_file(suite.folder, suite.manifest, "dimensions.json")
+    defined = json.loads(path.read_bytes())
+    names = [dimension["name"] for dimension in defined["dimensions"]]
+    vectors = _matrix(table["embedding"])
+    return Pool(ids, [labels[item] for item in ids], vectors, traits, names, defined["other"])
+
+
+def _matrix(column: pa.ChunkedArray) -> Vectors:
+    return np.array(column.combine_chunks().flatten(), np.float32).reshape(len(column), -1)

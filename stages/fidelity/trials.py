@@ -1,0 +1,92 @@
+"""Draw many subsets by one method, and estimate every model's scores from each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...evaluator.intervals import Array, pool_mean
+from ...schemas.hashing import derived_seed
+from ..selection.pool import Pool
+from ..selection.select import draw_subsets
+from ..vectors import Indices
+
+UNIFORM, STRATIFIED, WITH_RESULTS = "random", "random-by-dimension", "spread+results"
+_NUMBERS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Each has a row for each draw and a column for each model."""
+
+    pool: Array
+    low: Array
+    high: Array
+    balanced: Array
+
+
+@dataclass(frozen=True)
+class Trials:
+    pool: Pool
+    # A row for each item and a column for each model.
+    scores: Array
+    # Each fold's columns.
+    folds: Sequence[Sequence[int]]
+    seed: int
+
+    def whole(self) -> Estimates:
+        return self.of_subsets(
+            np.concatenate(list(self.pool.members.values()))[None], self.pool.sizes
+        )
+
+    def run(self, method: str, quotas: Mapping[str, int], count: int) -> Estimates:
+        size, items = sum(quotas.values()), len(self.scores)
+        seed = derived_seed(self.seed, "fidelity", method, size)
+        if method == UNIFORM:
+            random = np.random.default_rng(seed)
+            subsets = np.array([random.choice(items, size, replace=False) for _ in range(count)])
+            return self._estimate(subsets, [size], [items], False, self.scores)
+        if method != WITH_RESULTS:
+            own = "random" if method == STRATIFIED else method
+            subsets = draw_subsets(self.pool, quotas, own, seed, count)
+            return self.of_subsets(subsets, quotas, method == "spread")
+        merged = Estimates(*(np.empty((count, self.scores.shape[1])) for _ in range(4)))
+        for number, unseen in enumerate(self.folds):
+            seen = np.delete(self.scores, unseen, axis=1)
+            subsets = draw_subsets(self.pool, quotas, "spread", seed + number, count, seen)
+            part = self.of_subsets(subsets, quotas, True, self.scores[:, unseen])
+            for name, values in vars(part).items():
+                getattr(merged, name)[:, unseen] = values
+        return merged
+
+    def of_subsets(
+        self,
+        subsets: Indices,
+        quotas: Mapping[str, int],
+        lined_up: bool = False,
+        scores: Array | None = None,
+    ) -> Estimates:
+        filled = [name for name in self.pool.members if quotas[name]]
+        drawn, sizes = ([counts[name] for name in filled] for counts in (quotas, self.pool.sizes))
+        return self._estimate(
+            subsets, drawn, sizes, lined_up, self.scores if scores is None else scores
+        )
+
+    def _estimate(
+        self, subsets: Indices, drawn: list[int], sizes: list[int], lined_up: bool, scores: Array
+    ) -> Estimates:
+        codes = np.unique(self.pool.labels, return_inverse=True)[1]
+        by_model, parts = np.ascontiguousarray(scores.T), []
+        step = max(1, _NUMBERS_AT_ONCE // (subsets.shape[1] * len(by_model)))
+        for start in range(0, len(subsets), step):
+            rows = subsets[start : start + step]
+            taken = by_model[:, rows]
+            shares = np.array([_equal_shares(own) for own in codes[rows]])
+            balanced = np.einsum("msn,sn->ms", taken, shares)
+            parts.append((*pool_mean(taken, drawn, sizes, lined_up), balanced))
+        return Estimates(*(np.hstack(part).T for part in zip(*parts, strict=True)))
+
+
+def _equal_shares(codes: Indices) -> Array:
+    counts = np.bincount(codes)
+    return np.asarray(1 / (counts[codes] * np.count_nonzero(counts)))

@@ -1,0 +1,149 @@
+"""Find the item that a record is about. Where two could be meant, it is an error."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from ...evaluator.suite import Suite
+from ...schemas.errors import InputError, RowError, excerpt, suggestion
+from ...schemas.item import IMAGE_MARKER, LETTERS, Fate, Item
+from ...schemas.spelling import loose
+from ..formats.table import column_key
+from ..sources.free_answers import read_number
+from .records import Record
+
+_COLUMNS = ["id", "source", "source_id", "origin", "content_hash", "fate"]
+_MOST_CHECKED = 2000
+_FEWEST_CHECKED = 5
+_QUESTION_CHARACTERS = 60
+
+
+def _as_typed(name: str) -> str:
+    """Spreadsheets turn 007 into 7, and pandas 7 into 7.0."""
+    return re.sub(r"\A0*(\d+)(\.0*)?\Z", r"\1", loose(name))
+
+
+class ItemIndex:
+    def __init__(self, ledger: Iterable[Mapping[str, Any]], known: Iterable[Item]) -> None:
+        """`known` are the items whose question and answer are at hand."""
+        self.rows = {row["id"]: row for row in ledger}
+        self._known = {item.id: item for item in known}
+        self._sources = {column_key(row["source"]): row["source"] for row in self.rows.values()}
+        self._by_source_id = self._grouped(str)
+
+    @classmethod
+    def of_suite(cls, suite: Suite) -> "ItemIndex":
+        return cls(suite.ledger.select(_COLUMNS).to_pylist(), (e.item for e in suite.entries))
+
+    @classmethod
+    def of_items(cls, items: Sequence[Item]) -> "ItemIndex":
+        return cls(({name: getattr(item, name) for name in _COLUMNS} for item in items), items)
+
+    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[Mapping[str, Any]]]:
+        groups = defaultdict(list)
+        for row in self.rows.values():
+            if row["source_id"] is not None:
+                groups[key(row["source_id"])].append(row)
+        return dict(groups)
+
+    @cached_property
+    def _by_typed_id(self) -> dict[str, list[Mapping[str, Any]]]:
+        groups = self._grouped(_as_typed)
+        return {loose(item): [row] for item, row in self.rows.items()} | groups
+
+    @cached_property
+    def _in_file_order(self) -> dict[str, list[str]]:
+        def place(row: Mapping[str, Any]) -> list[Any]:
+            parts = re.split(r"(\d{1,18})", row["origin"])
+            return [int(part) if at % 2 else part for at, part in enumerate(parts)]
+
+        ordered = defaultdict(list)
+        for row in sorted(self.rows.values(), key=place):
+            ordered[row["source"]].append(row["id"])
+        return ordered
+
+    def source_named(self, name: str) -> str | None:
+        return self._sources.get(column_key(name))
+
+    def require_source(self, name: str) -> str:
+        if source := self.source_named(name):
+            return source
+        raise InputError(f"no source is named '{name}'. {suggestion(name, self._sources.values())}")
+
+    def source_within(self, name: str) -> str | None:
+        """The source whose name is the longest to occur in a task's or file's name."""
+        held = [key for key in self._sources if key in column_key(name)]
+        return self._sources[max(held, key=len)] if held else None
+
+    def find(self, record: Record, source: str | None) -> str | None:
+        if record.position is not None:
+            if source is None and len(self._sources) > 1:
+                raise RowError("ambiguous", "the log has no ids; name its source with --source")
+            items = self._in_file_order[source or next(iter(self._sources.values()))]
+            return items[record.position] if 0 <= record.position < len(items) else None
+        if record.id in self.rows:
+            return record.id
+        name = record.source_id or record.id or ""
+        rows = self._within(self._by_source_id.get(name, ()), source)
+        rows = rows or self._within(self._by_typed_id.get(_as_typed(name), ()), source)
+        if len(rows) > 1:
+            rows = _one_of(name, rows)
+        return rows[0]["id"] if rows else None
+
+    @staticmethod
+    def _within(rows: Sequence[Any], source: str | None) -> Sequence[Any]:
+        return [row for row in rows if row["source"] == source] if source else rows
+
+    def check_join(self, name: str, matched: Sequence[tuple[str, Record]]) -> None:
+        """Another tool's numbering may fit the ids and still mean other items."""
+        tests = (_agrees(self._known[i], record) for i, record in matched if i in self._known)
+        agreeing = list(islice((test for test in tests if test is not None), _MOST_CHECKED))
+        by_position = any(record.position is not None for _, record in matched)
+        wrong = agreeing.count(False)
+        if by_position and (not agreeing or wrong > 0.05 * len(agreeing)):
+            cause = "its rows have no ids, and its questions and answers do not confirm that they "
+            cause += "are in the source's order"
+        elif len(agreeing) >= _FEWEST_CHECKED and wrong > 0.25 * len(agreeing):
+            cause = f"it has another right answer for {wrong} of {len(agreeing)} items"
+        else:
+            return
+        raise InputError(
+            f"{name}: {cause}. Build from the copy of the benchmark that this tool ran on, "
+            "or save the results with the source's ids."
+        )
+
+
+def _one_of(name: str, rows: Sequence[Mapping[str, Any]]) -> Sequence[Mapping[str, Any]]:
+    if len(sources := sorted({row["source"] for row in rows})) > 1:
+        raise RowError(
+            "ambiguous",
+            f"the id {excerpt(name)} fits the sources {' and '.join(sources)}; "
+            "add a `source` column, or give --source",
+        )
+    if len({row["content_hash"] for row in rows}) > 1:
+        raise RowError(
+            "ambiguous",
+            f"the id {excerpt(name)} fits {len(rows)} items of {sources[0]}; "
+            "use the release's own `id`",
+        )
+    return sorted(rows, key=lambda row: row["fate"] == Fate.DUPLICATE)
+
+
+def _agrees(item: Item, record: Record) -> bool | None:
+    if record.target and item.answer and item.answer_type in ("choice", "number"):
+        target = loose(record.target).strip("()")
+        forms = {loose(item.answer), loose(item.answer_text or "").strip("()")}
+        if item.choices:
+            forms |= {str(LETTERS.index(item.answer) + base) for base in (0, 1)}
+        return target in forms or read_number(target, None) in forms
+    if record.target and item.answer and loose(record.target) == loose(item.answer):
+        return True
+    if record.question:
+        opening = column_key(IMAGE_MARKER.sub("", item.question))[:_QUESTION_CHARACTERS]
+        return opening in re.sub(
+            r"[\W_]+", "", loose(re.sub(r"<image[ _\d]*>", "", record.question))
+        )
+    return None

@@ -1,0 +1,214 @@
+"""Read files and folders of results, and join them to a release's items."""
+
+import glob
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from ...evaluator.outcomes import Replies, SavedReply
+from ...evaluator.run import RUN, SCORES, Run, is_run
+from ...schemas.errors import InputError, RowError, excerpt
+from ..formats.files import absolute, find_files, open_file
+from ..formats.grid import NOT_DATA
+from ..formats.table import ReadOptions, Row, Table
+from . import lmms_eval
+from .matching import ItemIndex
+from .records import NotResultsError, Record, Wanted
+from .tables import Layout, is_column, is_vlmevalkit
+
+_OPTIONS = ReadOptions("utf-8-sig", None, None, is_column)
+_HEAD_ROWS = 200
+_JUDGED = re.compile(r"_[^_]+(_matching)?_result\Z")
+
+
+@dataclass(frozen=True)
+class ResultFile:
+    path: Path
+    name: str
+    # Found in a folder, which may hold other files too.
+    optional: bool = False
+
+
+def result_files(written: Sequence[str | Path], base: Path, wanted: Wanted) -> list[ResultFile]:
+    """A run's folder stands for its own replies or scores."""
+    found: dict[Path, ResultFile] = {}
+    for given in map(str, written):
+        path = absolute(base, given)
+        if not path.exists() and not glob.has_magic(given):
+            raise InputError(f"{given}: no such file or folder.")
+        runs = {run.parent for run in path.rglob(RUN)} if path.is_dir() else set()
+        runs |= {scores.parent for scores in path.rglob(SCORES)} if path.is_dir() else set()
+        files = find_files(given, base)
+        for file in files.data:
+            run = next((folder for folder in file.parents if folder in runs), None)
+            if run is None or file == run / (RUN if wanted == "response" else SCORES):
+                name = given if file == path else files.name(file)
+                name = f"{given.rstrip('/')}/{name}" if files.is_folder else name
+                found[file] = ResultFile(file, name, files.is_folder and run is None)
+    return list(found.values())
+
+
+@dataclass
+class Reader:
+    index: ItemIndex
+    source: str | None = None
+    notes: list[str] = field(default_factory=list)
+    families: dict[str, str] = field(default_factory=dict)
+    _spellings: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.source = self.source and self.index.require_source(self.source)
+
+    def replies(self, files: Sequence[ResultFile]) -> Replies:
+        runs = [f for f in files if f.path.name == RUN and is_run(f.path.parent)]
+        records = self._gathered([f for f in files if f not in runs], "response", bool(runs))
+        replies = {
+            model: {item: SavedReply(r.value, r.stop, r.content_hash) for item, r in own.items()}
+            for model, own in records.items()
+        }
+        hashes = {item: row["content_hash"] for item, row in self.index.rows.items()}
+        for file in runs:
+            for model, own in Run(file.path.parent).replies(hashes).items():
+                if own and not own.keys() & hashes.keys():
+                    raise InputError(f"{file.name}: a run on another release; no item is shared.")
+                # One model's runs, such as with two prompts, are compared and not merged.
+                apart = replies.get(model, {}).keys() & own.keys()
+                name = f"{model} ({Path(file.name).parent})" if apart else model
+                replies.setdefault(name, {}).update(own)
+        return replies
+
+    def scores(self, files: Sequence[ResultFile]) -> dict[str, dict[str, float]]:
+        scores: dict[str, dict[str, float]] = {}
+        changed = 0
+        for model, own in self._gathered(files, "score", False).items():
+            for item, record in own.items():
+                if record.content_hash not in (None, self.index.rows[item]["content_hash"]):
+                    changed += 1
+                elif record.value is not None and record.stop != "error":
+                    scores.setdefault(model, {})[item] = record.value
+        if changed:
+            self.notes.append(f"left out {changed:,} scores of items that have changed since")
+        if not scores:
+            raise InputError(f"{files[0].name}: holds no score for an item as it is now.")
+        return scores
+
+    def _gathered(
+        self, files: Sequence[ResultFile], wanted: Wanted, may_be_empty: bool
+    ) -> dict[str, dict[str, Record]]:
+        gathered: dict[str, dict[str, Record]] = {}
+        skipped: list[NotResultsError] = []
+        for file in files:
+            try:
+                matched = self._matched(file, wanted)
+            except NotResultsError as error:
+                if not file.optional:
+                    raise
+                skipped.append(error)
+                continue
+            for item, record in matched:
+                model = self._spellings.setdefault(record.model.casefold(), record.model)
+                own = gathered.setdefault(model, {})
+                record.place = f"{file.name}, {record.place}"
+                own[item] = _one_record(own[item], record, wanted) if item in own else record
+                if record.family:
+                    self.families[model] = record.family
+        if not gathered and not may_be_empty:
+            raise skipped[0] if skipped else InputError(f"no file with {wanted}s was found.")
+        if skipped:
+            self.notes.append(f"passed over {len(skipped)} files, such as {skipped[0]}")
+        return gathered
+
+    def _matched(self, file: ResultFile, wanted: Wanted) -> list[tuple[str, Record]]:
+        try:
+            table = open_file(file.path, file.name, _OPTIONS)
+        except InputError as error:
+            raise NotResultsError(str(error)) from None
+        rows = self._readable(table)
+        head = list(islice(rows, _HEAD_ROWS))
+        read, source = self._layout(file, head, wanted)
+        records: list[Record] = []
+        place = ""
+        try:
+            for row in chain(head, rows):
+                place = row.place
+                records += read(row)
+            named = {name: self.index.source_named(name) for name in _sources_in(records)}
+            if named and not any(named.values()):
+                self.notes.append(f"{file.name}: `source` names no source here, and is not used")
+                named = {}
+            matched, unknown = [], []
+            for record in records:
+                place, own = record.place, named.get(record.source or "", source)
+                foreign = record.source in named and own is None
+                if not foreign and (item := self.index.find(record, own)):
+                    matched.append((item, record))
+                else:
+                    unknown.append(record)
+        except RowError as error:
+            raise InputError(f"{file.name}, {place}: {error.detail}.") from None
+        self._account_for(file.name, unknown, len(records))
+        if any(
+            record.target or record.question or record.position is not None for record in records
+        ):
+            self.index.check_join(file.name, matched)
+        return matched
+
+    def _layout(
+        self, file: ResultFile, head: list[Row], wanted: Wanted
+    ) -> tuple[Callable[[Row], Iterator[Record]], str | None]:
+        """How to read a row, and the source that a tool's file name gives."""
+        columns, model, source = list(head[0].fields) if head else [], file.path.stem, None
+        if lmms_eval.is_log(columns):
+            task, model = model.partition("_samples_")[2], lmms_eval.model_of(file.path)
+            source = self.source or self.index.source_within(task)
+            return lambda row: lmms_eval.log_records(row, wanted, model), source
+        if is_vlmevalkit(columns):
+            words = _JUDGED.sub("", model).split("_")
+            ends = range(len(words) - 1, 0, -1)
+            named = ((at, self.index.source_within("".join(words[at:]))) for at in ends)
+            at, source = next((pair for pair in named if pair[1]), (max(len(words) - 1, 1), None))
+            model = "_".join(words[:at])
+        return Layout(file.name, head, wanted, model, self.notes).records, self.source or source
+
+    def _readable(self, table: Table) -> Iterator[Row]:
+        for row in table.rows():
+            if row.problem in NOT_DATA:
+                self.notes.append(f"{table.name}, {row.place}: passed over; {row.problem}")
+            elif row.problem:
+                raise InputError(f"{table.name}, {row.place}: {row.problem}.")
+            else:
+                yield row
+
+    def _account_for(self, name: str, unknown: list[Record], total: int) -> None:
+        if not total:
+            raise NotResultsError(f"{name}: has no rows.")
+        if unknown:
+            first = unknown[0]
+            example = f"{excerpt(first.source_id or first.id or first.position)} ({first.place})"
+            if len(unknown) == total:
+                own = next(iter(self.index.rows.values()))
+                raise NotResultsError(
+                    f"{name}: no id, such as {example}, is an item's `id` or `source_id`, such as "
+                    f"{excerpt(own['source_id'] or own['id'])}. Check the file and the release."
+                )
+            self.notes.append(
+                f"{name}: left out {len(unknown):,} of {total:,} results whose id is no item's, "
+                f"such as {example}"
+            )
+
+
+def _sources_in(records: Sequence[Record]) -> set[str]:
+    return {record.source for record in records if record.source}
+
+
+def _one_record(earlier: Record, later: Record, wanted: Wanted) -> Record:
+    """A retry takes the place of a failed call. Any other second opinion is an error."""
+    for failed, other in ((earlier, later), (later, earlier)):
+        if failed.stop in ("error", "not_asked") or failed.value in (None, other.value):
+            return other
+    raise InputError(
+        f"{later.place}: {later.model} has another {wanted} for this item at {earlier.place}. "
+        "Keep one, or give the two runs different names in `model`."
+    )
