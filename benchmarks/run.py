@@ -5,6 +5,8 @@ from pathlib import Path
 
 import calls
 import dimensions
+import evaluation
+import fidelity
 import pictures
 import pool
 import small_model
@@ -16,6 +18,10 @@ BENCHMARKS = {
     "pictures": pictures.measure,
     "calls": calls.measure,
     "small-model": small_model.measure,
+    "fidelity": fidelity.measure,
+    "parser": evaluation.measure_parser,
+    "scoring": evaluation.measure_speed,
+    "small-eval": evaluation.measure_small_model,
 }
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ def _ranged(figure: Mapping[str, Any], scale: float = 100, digits: int = 1) -> s
     if figure["value"] is None:
         return "-"
     value, low, high = (f"{scale * figure[end]:.{digits}f}" for end in ("value", "low", "high"))
-    return f"{value} ({low} to {high})"
+    return value if figure["low"] == figure["high"] else f"{value} ({low} to {high})"
 
 
 def _number(value: float | None) -> str:
@@ -56,7 +56,7 @@ def print_fidelity(result: FidelityResult) -> None:
         (
             name,
             f"{method['error']:.2f}",
-            "1" if name == "random" else _ranged(method["ratio"], 1, 2),
+            _ranged(method["ratio"], 1, 2),
             _number(method["spearman"]),
             _number(method["kendall"]),
             f"{method['coverage']:.1%}",

@@ -161,8 +161,9 @@ class _Reader:
 
 
 def _is_listing(passage: str) -> bool:
-    lines = passage.split("\n", 2)[:2]
-    return len({label[1] for line in lines if (label := _LINE_LABEL.match(line))}) == 2
+    second = _LINE_LABEL.match(passage.partition("\n")[2])
+    first = second and _LINE_LABEL.match(passage)
+    return bool(first and second and first[1] != second[1])
 
 
 _reader = lru_cache(maxsize=50_000)(_Reader)

@@ -36,6 +36,7 @@ _FILLER = re.compile(
 _WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm)|mbox|boxed)\s*\{([^{}]*)\}")
 _MARKUP = re.compile(r"\\[()\[\],;! ]|\\left|\\right|\\q?quad|\\bf\b|\\?\$|</?answer>")
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3002: ".", 0xA0: " "}
+_TYPESET = re.compile("[\xa0\u2013-\u201d\u2212\u3002\uff01-\uff5e]+")
 _BRACE = re.compile(r"[{}]")
 SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n")
 DOUBT = re.compile(
@@ -54,7 +55,7 @@ def visible(reply: str) -> str:
     if "<" in reply:
         reply = _TOKEN.sub("", reply.rpartition("</think>")[2].partition("<think>")[0])
     if not reply.isascii():
-        reply = plain_punctuation(reply).translate(_WIDE)
+        reply = _TYPESET.sub(lambda found: plain_punctuation(found[0].translate(_WIDE)), reply)
     reply = reply.replace("**", "").replace("`", "").replace("\r\n", "\n").strip()
     if "\n\nQ" in reply and (onward := _NEXT_QUESTION.search(reply)):
         answered = reply[: onward.start()]

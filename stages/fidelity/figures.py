@@ -75,5 +75,8 @@ def size_needed(sizes: Sequence[int], errors: Sequence[float], pool: int, wanted
     for (small, above), (large, below) in reversed(list(pairwise(points))):
         if above > wanted:
             share = (wanted**2 - below**2) / (above**2 - below**2)
-            return min(large, math.ceil(1 / (1 / large + share * (1 / small - 1 / large))))
+            size = math.ceil(1 / (1 / large + share * (1 / small - 1 / large)))
+            # The curve's noise leaves two digits.
+            step: int = 10 ** max(0, len(str(size)) - 2)
+            return min(large, step * math.ceil(size / step))
     return sizes[0]

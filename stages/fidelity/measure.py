@@ -19,7 +19,7 @@ DRAWS = 200
 # Subsets for each draw. The baseline is in every ratio and is cheap; K-Means is a hundred times
 # dearer than the rest. With results, a draw is a subset for each fold.
 _SUBSETS = {UNIFORM: 20, STRATIFIED: FOLDS, "kmeans": 0.2, "spread": FOLDS, WITH_RESULTS: 1}
-_CURVE_SHARE = 0.1
+_CURVE_SHARE = 0.3
 _CURVE_POINTS = 6
 _FEWEST_SUBSETS = 4
 _LEAST_COVERAGE = 0.9

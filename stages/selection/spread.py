@@ -18,6 +18,7 @@ _HALVINGS = 4
 _DEALING_PASSES = 2
 _LOCAL_COMPONENTS = 24
 _SPLIT_REFINEMENTS = 4
+_SHORTEST_CUT = 12
 _NUMBERS_AT_ONCE = 20_000_000
 
 
@@ -100,7 +101,7 @@ def _lined_up(features: Vectors, cells: int) -> Indices:
             return [rows]
         own = points[rows]
         order = np.argsort(principal_components(own, 1)[:, 0], kind="stable")
-        if cells == 1:
+        if cells == 1 or len(rows) <= _SHORTEST_CUT:
             return [rows[order]]
         border = len(rows) * (cells // 2) // cells
         for _ in range(_SPLIT_REFINEMENTS):

@@ -1,0 +1,96 @@
+"""The parser against the sources' verdicts, the speed of scoring, and a real small model."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import pyarrow.parquet as pq
+from small_model import MODEL
+
+from benchloom import api
+from benchloom.evaluator.answers.choices import read_choice
+
+COMMAND = Path(sys.executable).with_name("benchloom")
+REPLIES = 100_000
+
+
+def _lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def _whole_pool(name: str, work: Path) -> Path:
+    overrides = ["select.size=all", "select.results=null"]
+    recipe = Path(__file__).with_name(f"{name}.yaml")
+    return api.build(recipe, work / f"{name}-whole", overrides=overrides).release
+
+
+def measure_parser(shared: Path, work: Path) -> None:
+    """The source counts as having parsed a reply if it extracted anything at all."""
+    differing, total = [], Counter()
+    for name in ("mmlu-pro", "math-vision", "blink"):
+        items = {item["id"]: item for item in _lines(shared / "data" / name / "items.jsonl")}
+        counts = Counter()
+        for reply in _lines(shared / "data" / name / "responses.jsonl"):
+            item = items[reply["id"]]
+            # BLINK's copy has no options, so only letters can be read. It writes (Z) for none.
+            options = list("ABCD") if name == "blink" else item["choices"]
+            if not options:
+                continue
+            ours, theirs = read_choice(reply["response"] or "", options), reply["extracted"]
+            counts["replies"] += 1
+            counts["we parse"] += bool(ours)
+            if ours and theirs and "(Z)" not in theirs:
+                agree = (ours == item["answer"]) == reply["correct"]
+                counts.update({"both parse": 1, "agree": agree})
+                if len(theirs.strip("()")) == 1 and theirs.strip("()").isalpha():
+                    counts.update({"both give a letter": 1, "of those agree": agree})
+                if not agree:
+                    known = {"ours": ours, "answer": item["answer"], "choices": item["choices"]}
+                    differing.append({"set": name, **reply, **known})
+        total += counts if name != "blink" else Counter()
+        print(f"{name}: {counts['agree'] / counts['both parse']:.2%}, {dict(counts)}")
+    print(f"the two with options: {total['agree'] / total['both parse']:.2%}, {dict(total)}")
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "differing.jsonl").write_text("".join(json.dumps(row) + "\n" for row in differing))
+    print(f"the rest: {work / 'differing.jsonl'}")
+
+
+def measure_speed(shared: Path, work: Path) -> None:
+    """Real replies, repeated under other model names. The parser keeps no reply's result."""
+    for name in ("math-vision", "mmlu-pro"):
+        release, real = _whole_pool(name, work), _lines(shared / "data" / name / "responses.jsonl")
+        ids = pq.read_table(next(release.glob("data/*/*")))["source_id"].to_pylist()
+        path = work / "replies.jsonl"
+        with path.open("w") as file:
+            for at in range(REPLIES):
+                reply = real[at % len(real)]
+                row = {"model": f"{reply['model']} {at // len(real)}", "id": reply["id"]}
+                if len(real) < len(ids):
+                    row = {"model": f"model {at // len(ids)}", "id": ids[at % len(ids)]}
+                file.write(json.dumps(row | {"response": reply["response"]}) + "\n")
+        start = time.perf_counter()
+        _lines(path)
+        reading = time.perf_counter() - start
+        command = [COMMAND, "score", release, "--predictions", path, "--out", work / "scores"]
+        subprocess.run(command, check=True, capture_output=True)
+        scoring = time.perf_counter() - start - reading
+        print(
+            f"{name}: {REPLIES:,} replies, {path.stat().st_size / 1e6:.0f} MB, in {scoring:.1f} s "
+            f"for the whole command; {scoring / reading:.0f} times the time to load the JSON"
+        )
+
+
+def measure_small_model(shared: Path, work: Path) -> None:
+    overrides = ["select.size=80", "select.method=spread"]
+    recipe = Path(__file__).with_name("pool.yaml")
+    release = api.build(recipe, work / "pool-80", overrides=overrides).release
+    shutil.rmtree(work / "small-eval", ignore_errors=True)
+    command = [COMMAND, "eval", release, "--model", f"local:{MODEL}", "--out", work / "small-eval"]
+    for turn in ("first run", "again"):
+        start = time.perf_counter()
+        subprocess.run(command, check=True)
+        print(f"{turn}: {time.perf_counter() - start:.0f} s", flush=True)
