@@ -11,7 +11,7 @@ Array = NDArray[Any]
 Figure = dict[str, Any]
 
 Z = 1.959963984540054
-_FEW = 5
+_FEW = 20
 
 
 def figure(value: Any, low: Any, high: Any) -> Figure:
@@ -24,7 +24,7 @@ def no_figure() -> Figure:
 
 def _wilson(mean: Array, variance: Array, plain_size: float) -> tuple[Array, Array, Array]:
     """Wilson's interval at the size that gives this variance; with none seen, at `plain_size`."""
-    mean = np.clip(mean, 0, 1)
+    mean = np.clip(mean, 0, 1).round(14)
     spread = mean * (1 - mean)
     seen = (variance > 1e-15) & (spread > 1e-15)
     pull = Z**2 * np.where(seen, variance / np.maximum(spread, 1e-15), 1 / plain_size)
@@ -56,9 +56,9 @@ def mean_of_means(scores: Array, strata: Array, groups: Array) -> Figure:
         sizes > 1, (scores - own) * np.sqrt(sizes / np.maximum(sizes - 1, 1)), scores - mean
     )
     variance = _clustered(shares * gaps, groups)
-    # A few pairs of like scores must not pass for certainty.
+    # A small stratum's like scores must not pass for certainty.
     if sizes.min() < _FEW:
-        variance = max(variance, float(shares @ shares * np.mean((scores - mean) ** 2)))
+        variance = max(variance, float((shares @ shares) * (shares @ (scores - mean) ** 2)))
     return figure(*_wilson(mean, np.asarray(variance), 1 / (shares @ shares)))
 
 

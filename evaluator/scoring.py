@@ -56,6 +56,10 @@ class Scorer:
         for at, entry in enumerate(self.suite.entries):
             reply = replies.get(entry.item.id)
             settled = settled_outcome(entry, reply)
+            if settled and settled.score == 0 and not self.code:
+                # If no reply to this item could count as right, none counts as wrong.
+                blank = self.built_in(entry, SavedReply(""))
+                settled = blank if blank.status == "unscorable" else settled
             outcomes.append(settled or _NO_REPLY)
             if reply and not settled:
                 if entry.item.id in sizes and not reply.picture_size:

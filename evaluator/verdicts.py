@@ -12,6 +12,7 @@ from .outcomes import UNPARSED, Outcome
 from .suite import Entry
 
 VERDICTS = "verdicts.jsonl"
+NO_VERDICT = Outcome("unscorable", detail="no_judge")
 CREDIT = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
 
 
@@ -47,7 +48,7 @@ class Verdicts:
         if self.judge and (plain := outcome_without_judge(entry, response)):
             return plain
         if (row := self._rows.get((self.judge, verdict_key(entry, response)))) is None:
-            return Outcome("unscorable", detail="no_judge")
+            return NO_VERDICT
         if row["verdict"] not in CREDIT:
             return Outcome("error", detail=f"judge_failed: {row['verdict']}")
         return Outcome("scored", CREDIT[row["verdict"]], visible(response), "judged")

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from eval_support import mixed_release
 from hypothesis import settings
 from model_server import KEY, ModelServer
 from support import Project
@@ -36,3 +37,9 @@ def server(monkeypatch):
 def quick_retries(monkeypatch):
     monkeypatch.setattr("benchloom.models.chat.line._FIRST_BACKOFF_SECONDS", 0.002)
     monkeypatch.setattr("benchloom.models.chat.batches._FIRST_POLL_SECONDS", 0.01)
+
+
+@pytest.fixture(scope="session")
+def mixed(tmp_path_factory):
+    """A release with every answer type. Tests only read it."""
+    return mixed_release(Project(tmp_path_factory.mktemp("mixed")))

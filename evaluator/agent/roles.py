@@ -11,6 +11,7 @@ from ...schemas.errors import excerpt
 from ..outcomes import Outcome, SavedReply
 from ..scoring import Scorer
 from ..suite import Entry
+from ..verdicts import NO_VERDICT
 from ..views import View
 from .inference import MOST_CALLS, infer_all, item_to_infer
 from .sandbox import Code
@@ -76,6 +77,11 @@ def _outcomes(code: Code, scorer: Scorer, cases: Sequence[Case]) -> list[tuple[O
     ]
 
 
+def _failed(outcome: Outcome) -> bool:
+    """An open answer may be left for a judge."""
+    return outcome.score is None and outcome != NO_VERDICT
+
+
 def write_scorer(writer: Writer, scorer: Scorer, cases: Sequence[Case], notes: str) -> Written:
     silent = [Case(case.entry, SavedReply("")) for case in cases]
 
@@ -84,8 +90,10 @@ def write_scorer(writer: Writer, scorer: Scorer, cases: Sequence[Case], notes: s
         tried = [*cases, *silent]
         for case, (outcome, _) in zip(tried, _outcomes(code, scorer, tried), strict=True):
             about = f"on the reply {excerpt(case.reply.response[-200:], 220)}"
-            if outcome.score is None:
+            if _failed(outcome):
                 faults.append(f"{about}: {outcome.detail}")
+            elif outcome.score is None:
+                continue
             elif not case.reply.response and outcome.score:
                 faults.append("it gave credit for an empty reply")
             elif case.verdict is not None and abs(outcome.score - case.verdict) > _SAME_SCORE:
@@ -109,7 +117,7 @@ def agreement(code: Code, scorer: Scorer, cases: Sequence[Case]) -> dict[str, An
         compared = [
             (case, outcome.score, other)
             for case, (outcome, _), other in zip(cases, outcomes, others, strict=True)
-            if other is not None
+            if other is not None and outcome != NO_VERDICT
         ]
         differing = [
             {"id": case.entry.item.id, "reply": case.reply.response, "code": own, "other": other}
@@ -129,7 +137,7 @@ def agreement(code: Code, scorer: Scorer, cases: Sequence[Case]) -> dict[str, An
     ]
     return {
         "replies": len(cases),
-        "failed": sum(outcome.score is None for outcome, _ in outcomes),
+        "failed": sum(_failed(outcome) for outcome, _ in outcomes),
         "handed_over": sum(handed for _, handed in outcomes),
         "built_in": against(witnessed),
         "verdicts": against([case.verdict for case in cases]),

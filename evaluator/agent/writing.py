@@ -8,6 +8,7 @@ from typing import Any
 
 from ...models.chat.endpoint import Endpoint
 from ...models.chat.messages import Message, Request
+from ...schemas.errors import BenchloomError, excerpt
 from ..calling import Caller
 from .sandbox import Code
 
@@ -48,6 +49,11 @@ class Writer:
         for number in range(self.rounds):
             request = Request(self.model, messages, reply_tokens=_CODE_TOKENS, repeat=number)
             (answer,) = self.caller.ask(role, [request])
+            if answer.reply.stop == "error":
+                raise BenchloomError(
+                    f"{self.model.name} could not answer: {excerpt(answer.reply.text, 400)}\n"
+                    "Run the command again; every reply so far is kept."
+                )
             said = answer.value or answer.reply.text
             code = Code((_BLOCK.findall(said) or [said])[-1], self.sandboxed)
             tried = Trial([answer.fault.detail]) if answer.fault else trial(code)

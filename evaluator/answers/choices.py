@@ -35,7 +35,10 @@ _ANOTHER = re.compile(
 )
 _REJECTED = re.compile(r"\)? is (?:not\b|incorrect|wrong|false)")
 _LINE_LABEL = re.compile(rf"^[\s*-]{{0,8}}(?:{_NOUN} )?\(?([A-Z])[.):]", re.MULTILINE)
-_MENTION = re.compile(r"(?<![\w)])\(([A-Z])\)|\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b")
+_MENTION = re.compile(
+    r"(?<![\w)])\(([A-Z])\)|\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b"
+    r"|\b([A-Z]) is (?:the )?(?:correct|best)\b|\b[Ii]t(?:'s| is) ([A-Z])(?=[.!]|$)"
+)
 _CONCLUSION = re.compile(r"(?:therefore|thus|hence|so|in conclusion)\b", re.IGNORECASE)
 _NO_OPTION = re.compile(
     r"(?:none|neither|not (?:among|listed|in|one)|either|both)\b", re.IGNORECASE
@@ -151,7 +154,7 @@ class _Reader:
     def _mentioned(self, text: str) -> str | None:
         """The only option that the text refers to, unless its sentence casts doubt on it."""
         mentions = list(_MENTION.finditer(text))
-        letters = {mention[1] or mention[2] for mention in mentions}
+        letters = {mention[mention.lastindex or 0] for mention in mentions}
         if len(letters) != 1 or (letter := letters.pop()) not in self._letters:
             return None
         before = SENTENCE_END.split(text[: mentions[-1].start()])[-1]
