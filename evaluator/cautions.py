@@ -42,6 +42,8 @@ def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:
             yield f"left out of the score, {count:,} of {counts['items']:,} items {_CAUSES[code]}"
     if counts["truncated"]:
         yield f"{counts['truncated']:,} replies were cut off and count as wrong; raise `max_tokens`"
+    if details.get("empty"):
+        yield f"{details['empty']:,} replies are empty and count as wrong"
     if details.get(OFF_PICTURE):
         yield (
             f"{details[OFF_PICTURE]:,} replies have every point outside the picture; "

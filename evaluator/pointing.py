@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from ..schemas.pictures import stored_mask
+import numpy as np
+
+from ..schemas.pictures import decode_mask
 from ..schemas.scoring import Coordinates
 from .answers.points import Point, read_points
 from .outcomes import UNPARSED, Outcome, SavedReply
@@ -14,6 +17,23 @@ OFF_PICTURE = "off_picture"
 _SCALES = {"unit": 1, "percent": 100, "thousand": 1000, "thousand_yx": 1000}
 
 
+@dataclass(frozen=True)
+class _Mask:
+    size: tuple[int, int]
+    # One for each pixel, so that a release's masks can stay in memory from model to model.
+    bits: bytes
+
+    def holds(self, x: int, y: int) -> bool:
+        byte, bit = divmod(y * self.size[0] + x, 8)
+        return bool(self.bits[byte] << bit & 0x80)
+
+
+@lru_cache(maxsize=2048)
+def _mask(encoded: str) -> _Mask:
+    image = decode_mask(encoded)
+    return _Mask(image.size, np.packbits(np.asarray(image) > 0).tobytes())
+
+
 def convention(entry: Entry, chosen: Coordinates | None) -> Coordinates:
     own: Coordinates = entry.scoring.get("coordinates", "unit")
     return chosen or own
@@ -21,8 +41,8 @@ def convention(entry: Entry, chosen: Coordinates | None) -> Coordinates:
 
 def score_points(entry: Entry, reply: SavedReply, chosen: Coordinates | None) -> Outcome:
     """A point is never read under another convention, however well it would then fit."""
-    mask, size = stored_mask(entry.item), reply.picture_size
-    size = size or (mask.size if mask else None)
+    mask = _mask(entry.scoring["mask"]) if entry.scoring.get("mask") else None
+    size = reply.picture_size or (mask.size if mask else None)
     polygon = entry.scoring.get("polygon")
     if not mask and not polygon:
         corners = read_points(entry.item.answer or "") or []
@@ -38,7 +58,7 @@ def score_points(entry: Entry, reply: SavedReply, chosen: Coordinates | None) ->
         hits = [_in_polygon(point, polygon or ()) for point in points]
     else:
         pixels = (_pixel(point, mask.size, metric == "first_two_in_mask") for point in points)
-        hits = [bool(pixel and mask.getpixel(pixel)) for pixel in pixels]
+        hits = [bool(pixel and mask.holds(*pixel)) for pixel in pixels]
     if metric == "first_two_in_mask":
         score = float(any(hits[:2]))
     elif metric == "share_in_mask" or (mask and metric is None):

@@ -17,6 +17,7 @@ FORMAT = 1
 RUN = "run.json"
 REPLIES = "replies.jsonl"
 SCORES = "scores.parquet"
+SUMMARY = "scores.json"
 
 _SAVED = TypeAdapter(SavedReply)
 
@@ -63,7 +64,7 @@ def read_record(folder: Path) -> RunRecord:
     except (ValueError, LookupError, TypeError, RecursionError):
         raise InputError(
             f"{folder / RUN} is damaged, or is not Benchloom's. Give another folder; "
-            f"`benchloom score` can still read a {REPLIES} that is named by itself."
+            f"`benchloom score` can still read a copy of {REPLIES} that lies elsewhere."
         ) from None
 
 

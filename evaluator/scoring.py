@@ -12,7 +12,7 @@ from .agent.sandbox import Code
 from .agent.scorer import score_all
 from .files import replacing_file
 from .metrics import score_reply
-from .outcomes import Outcome, Replies, SavedReply
+from .outcomes import UNPARSED, Outcome, Replies, SavedReply
 from .pointing import convention
 from .suite import Entry, Suite
 from .verdicts import Verdicts
@@ -73,6 +73,8 @@ class Scorer:
             else:
                 handed = reply if own is None else replace(reply, response=own)
                 outcomes[at] = self.built_in(entry, handed)
+            if outcomes[at] is UNPARSED and not reply.response.strip():
+                outcomes[at] = replace(UNPARSED, detail="empty")
         return outcomes
 
     def _picture_sizes(self) -> dict[str, tuple[int, int]]:

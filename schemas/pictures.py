@@ -79,7 +79,11 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 def stored_mask(item: Item) -> Image.Image | None:
     encoded = json.loads(item.scoring).get("mask") if item.answer_type == "points" else None
-    return decode_picture(base64.b64decode(encoded), first_channel) if encoded else None
+    return decode_mask(encoded) if encoded else None
+
+
+def decode_mask(encoded: str) -> Image.Image:
+    return decode_picture(base64.b64decode(encoded), first_channel)
 
 
 def first_channel(image: Image.Image) -> Image.Image:

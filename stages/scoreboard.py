@@ -8,7 +8,7 @@ from ..evaluator.cautions import cautions
 from ..evaluator.files import write_json, write_text
 from ..evaluator.metrics import PARSER_VERSION
 from ..evaluator.outcomes import Replies
-from ..evaluator.run import FORMAT, SCORES
+from ..evaluator.run import FORMAT, SCORES, SUMMARY
 from ..evaluator.scoring import Scorer, write_scores
 from ..evaluator.summary import Summary
 from .pages.render import render
@@ -32,7 +32,7 @@ def scoreboard(
     if out is None:
         return result | {"page": None}
     write_scores(out / SCORES, suite, outcomes)
-    write_json(out / "scores.json", {"format": FORMAT} | result)
+    write_json(out / SUMMARY, {"format": FORMAT} | result)
     page = render(
         "leaderboard.html",
         name=suite.manifest.name,

@@ -68,6 +68,7 @@ def test_failures_are_counted_apart_and_only_they_are_asked_again(mixed, server,
         *{"items": 7, "denominator": 4, "scored": 0, "unparsed": 3}.items(),
         *{"truncated": 1, "error": 1, "missing": 1, "unscorable": 1}.items(),
     ]
+    assert outcomes(tmp_path)["colour"]["detail"] == "empty"
     server.script, server.asked = knowing, []
     api.evaluate(mixed, "openai:m", tmp_path)
     assert ["cups" in asked.text for asked in server.asked] == [True]
@@ -143,7 +144,8 @@ def test_the_convention_is_in_the_prompt_and_pixels_are_those_sent(mixed, server
     (asked,) = (asked for asked in server.asked if "Point" in asked.text)
     assert "48 by 32" in asked.text
     assert Image.open(io.BytesIO(asked.parts[0])).size == (48, 32)
-    assert api.score(mixed, tmp_path).models["openai:m"]["dimensions"]["see"]["value"] == 1
+    for run in (tmp_path, tmp_path / "replies.jsonl"):
+        assert api.score(mixed, run).models["openai:m"]["dimensions"]["see"]["value"] == 1
 
 
 def test_media_root_supplies_absent_media_and_nothing_outside_it(project, server):

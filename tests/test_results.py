@@ -12,6 +12,7 @@ from benchloom.evaluator.suite import open_suite
 from benchloom.stages.results.matching import ItemIndex
 from benchloom.stages.results.past import deal_folds
 from benchloom.stages.results.read import Reader, result_files
+from benchloom.stages.results.reference import read_reference
 
 EXPECTED = {"m": {"q0": 1, "q1": 0.5}, "n": {"q0": 0, "q1": 1}}
 
@@ -46,7 +47,7 @@ def sheet(rows):
         ("a.csv", "model,id,score\nm,q0,1\nm,q1,.5\nn,q0,0\nn,q1,1\nn,q2,\n"),
         (
             "a.csv",
-            "Run of May\n\nModel;Question ID;Correct\nm;Q0;TRUE\nM ;q1;0,5\nn;q0;no\nn;q1;100%",
+            "Run of May\n\nModel;Question ID;Correct\nm;Q0;TRUE\nM. ;q1;0,5\nn;q0;no\nn;q1;100%",
         ),
         ("a.csv", "id,category,level,m,n\nq0,x,3,1,0\nq1,y,5,0.5,1\nq2,x,4,,\nTotal,,12,1.5,1\n"),
         ("a.tsv", "model\tq0\tq1\nm\t1\t0.5\nn\t0\t1\n"),
@@ -133,7 +134,15 @@ def test_vlmevalkit_sheets(release, project):
 def test_our_own_scores_are_results(release, project):
     replies = [row | {"source": "sums"} for row in right_replies(release) if row["id"] == "q5"]
     api.score(release, project.write("r.jsonl", replies), project.folder / "runs/one")
-    assert scores(release, project.folder / "runs", None) == {"m": {"q5": 1}}
+    project.write("runs/one/n.csv", "id,score\nq6,0\n")
+    assert scores(release, project.folder / "runs", None) == {"m": {"q5": 1}, "n": {"q6": 0}}
+
+
+def test_a_reference_takes_decimal_commas_unless_they_could_be_thousands(project):
+    path = project.write("elo.csv", "Model;Elo\nA;1210,5\nb;1.100,25\nc;900\n")
+    assert read_reference(path, list("abc"), []) == {"a": 1210.5, "b": 1100.25, "c": 900}
+    with pytest.raises(api.InputError, match="line 2: '1,210' could be read in two ways"):
+        read_reference(project.write("elo.csv", "Model;Elo\na;1,210\n"), ["a"], [])
 
 
 def test_wide_replies_keep_their_line_breaks_and_statuses_are_read(mixed, project):

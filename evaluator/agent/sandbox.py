@@ -51,8 +51,10 @@ class Code:
             done, ending = self._attempt(function, cases[len(results) :][:_CASES_AT_ONCE])
             # Only a case that dies in a process of its own is to blame, not those before it.
             deaths = 0 if done else deaths + 1
-            blamed = len(cases) - len(results) if deaths == _MOST_DEATHS_IN_A_ROW else 1
-            results += done or [{"error": ending}] * blamed
+            results += done or [{"error": ending}]
+            if deaths == _MOST_DEATHS_IN_A_ROW:
+                untried = {"error": f"not run, because on {deaths} cases in a row {ending}"}
+                results += [untried] * (len(cases) - len(results))
         return results
 
     def _attempt(

@@ -21,7 +21,7 @@ DRAWS = 200
 _SUBSETS = {UNIFORM: 20, STRATIFIED: FOLDS, "kmeans": 0.2, "spread": FOLDS, WITH_RESULTS: 1}
 _CURVE_SHARE = 0.3
 _CURVE_POINTS = 6
-_FEWEST_SUBSETS = 4
+_FEWEST_SUBSETS, _MOST_SUBSETS = 4, 10_000
 _LEAST_COVERAGE = 0.9
 
 
@@ -99,7 +99,9 @@ def measure_fidelity(
         own = Select(size=at, allocation=study.settings.allocation)
         count = study.draws * _SUBSETS[method] * (1 if at == size else _CURVE_SHARE)
         shares = quotas if at == size else pool.quotas(own)
-        estimates = trials.run(method, shares, max(_FEWEST_SUBSETS, round(count)))
+        estimates = trials.run(
+            method, shares, min(max(_FEWEST_SUBSETS, round(count)), _MOST_SUBSETS)
+        )
         if on_progress:
             on_progress("draw subsets", next(steps), len(methods) * len(sizes))
         return estimates

@@ -4,12 +4,15 @@ import glob
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
 from ...evaluator.outcomes import Replies, SavedReply
-from ...evaluator.run import RUN, SCORES, Run, is_run
+from ...evaluator.run import REPLIES, RUN, SCORES, SUMMARY, Run, is_run
+from ...evaluator.verdicts import VERDICTS
 from ...schemas.errors import InputError, RowError, excerpt
+from ...schemas.spelling import loose
 from ..formats.files import absolute, find_files, open_file
 from ..formats.grid import NOT_DATA
 from ..formats.table import ReadOptions, Row, Table
@@ -20,6 +23,7 @@ from .tables import Layout, is_column, is_vlmevalkit
 
 _OPTIONS = ReadOptions("utf-8-sig", None, None, is_column)
 _HEAD_ROWS = 200
+_model_key = lru_cache(maxsize=4096)(loose)
 _JUDGED = re.compile(r"_[^_]+(_matching)?_result\Z")
 
 
@@ -32,22 +36,31 @@ class ResultFile:
 
 
 def result_files(written: Sequence[str | Path], base: Path, wanted: Wanted) -> list[ResultFile]:
-    """A run's folder stands for its own replies or scores."""
+    """Of the files that an evaluation wrote, only its replies or its scores are taken."""
     found: dict[Path, ResultFile] = {}
     for given in map(str, written):
         path = absolute(base, given)
         if not path.exists() and not glob.has_magic(given):
             raise InputError(f"{given}: no such file or folder.")
-        runs = {run.parent for run in path.rglob(RUN)} if path.is_dir() else set()
-        runs |= {scores.parent for scores in path.rglob(SCORES)} if path.is_dir() else set()
         files = find_files(given, base)
         for file in files.data:
-            run = next((folder for folder in file.parents if folder in runs), None)
-            if run is None or file == run / (RUN if wanted == "response" else SCORES):
+            own = _is_ours(file)
+            if (
+                file == path
+                or not own
+                or file.name == (REPLIES if wanted == "response" else SCORES)
+            ):
                 name = given if file == path else files.name(file)
                 name = f"{given.rstrip('/')}/{name}" if files.is_folder else name
-                found[file] = ResultFile(file, name, files.is_folder and run is None)
+                found[file] = ResultFile(file, name, files.is_folder and not own)
     return list(found.values())
+
+
+def _is_ours(file: Path) -> bool:
+    if file.match("calls/replies/*/*.json"):
+        return True
+    names = (SCORES, SUMMARY, VERDICTS, *((RUN, REPLIES) if is_run(file.parent) else ()))
+    return file.name in names and (is_run(file.parent) or file.with_name(SUMMARY).exists())
 
 
 @dataclass
@@ -62,7 +75,7 @@ class Reader:
         self.source = self.source and self.index.require_source(self.source)
 
     def replies(self, files: Sequence[ResultFile]) -> Replies:
-        runs = [f for f in files if f.path.name == RUN and is_run(f.path.parent)]
+        runs = [f for f in files if f.path.name == REPLIES and is_run(f.path.parent)]
         records = self._gathered([f for f in files if f not in runs], "response", bool(runs))
         replies = {
             model: {item: SavedReply(r.value, r.stop, r.content_hash) for item, r in own.items()}
@@ -108,7 +121,7 @@ class Reader:
                 skipped.append(error)
                 continue
             for item, record in matched:
-                model = self._spellings.setdefault(record.model.casefold(), record.model)
+                model = self._spellings.setdefault(_model_key(record.model), record.model)
                 own = gathered.setdefault(model, {})
                 record.place = f"{file.name}, {record.place}"
                 own[item] = _one_record(own[item], record, wanted) if item in own else record

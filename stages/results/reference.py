@@ -7,7 +7,7 @@ from ...schemas.errors import InputError, RowError, excerpt
 from ..formats.files import find_files, open_file
 from ..formats.grid import NOT_DATA
 from ..formats.table import ReadOptions, column_key
-from ..sources.free_answers import needs_decimal_setting, read_number
+from ..sources.free_answers import read_number
 from ..sources.values import as_text
 
 _MODELS = ("model", "modelname", "name")
@@ -55,10 +55,17 @@ def _entry(cells: dict[str, object]) -> tuple[str, float]:
     if naming is None or column is None:
         raise RowError("missing_field", "needs the columns `model`, and `score` or `rank`")
     name, written = as_text(cells[naming], "the model"), as_text(cells[column], column) or ""
-    number = read_number(written.removesuffix("%").strip(), None)
-    if number is None and needs_decimal_setting(written):
+    digits = written.removesuffix("%").strip()
+    plain = read_number(digits, None)
+    readings = (
+        {plain} if plain else {read_number(digits, mark) for mark in ("point", "comma")} - {None}
+    )
+    if len(readings) > 1:
         remedy = "write it with a decimal point and no thousands separator"
         raise RowError("bad_value", f"{excerpt(written)} could be read in two ways; {remedy}")
-    if not name or number is None:
-        raise RowError("bad_value", f"needs a model and a number, not {excerpt(written)}")
+    if (number := next(iter(readings), None)) is None or not name:
+        raise RowError(
+            "bad_value",
+            f"needs a model and a number, and has {excerpt(name)} and {excerpt(written)}",
+        )
     return name, float(number) * (-1 if "rank" in column or column == "position" else 1)
