@@ -1,20 +1,25 @@
 """Ask a model whether each open answer says what the reference does."""
 
 from collections.abc import Sequence
+from itertools import islice, pairwise
 from typing import Any, Literal
 
 from pydantic import field_validator, model_validator
 
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Message, ReplyType, Request
+from ..prompts.library import Prompts
 from .answers.passages import visible
+from .answers.words import text_key
 from .calling import Caller
 from .outcomes import Replies
+from .scoring import settled_outcome
 from .suite import Entry
 from .verdicts import Verdicts, outcome_without_judge, verdict_key
 
 # Of a longer reply the judge sees the end, where the answer is.
 _SHOWN_CHARACTERS = 12_000
+_MOST_CONTROLS = 20
 
 
 class Verdict(ReplyType):
@@ -35,29 +40,45 @@ def judge_replies(
     caller: Caller, judge: Endpoint, entries: Sequence[Entry], replies: Replies, verdicts: Verdicts
 ) -> None:
     """The judge is not told whose reply it reads."""
-    prompts, requests = caller.client.prompts, {}
-    for entry in entries:
-        if entry.item.answer_type != "open" or entry.item.answer is None:
-            continue
-        for reply in filter(None, (own.get(entry.item.id) for own in replies.values())):
-            current = reply.content_hash in (None, entry.content_hash)
-            due = current and reply.stop == "finished"
-            if due and not outcome_without_judge(entry, reply.response):
-                text = prompts.render(
-                    "judge",
-                    question=entry.item.question,
-                    references=[entry.item.answer, *entry.item.answers],
-                    reply=visible(reply.response)[-_SHOWN_CHARACTERS:],
-                )
-                requests[verdict_key(entry, reply.response)] = Request(
-                    judge, (Message("user", (text,)),), Verdict, reply_tokens=64
-                )
-    for key, answer in zip(requests, caller.ask("judge", list(requests.values())), strict=True):
+    due = {
+        verdict_key(entry, reply.response): (entry, reply.response)
+        for entry in entries
+        if entry.item.answer_type == "open"
+        for own in replies.values()
+        if (reply := own.get(entry.item.id))
+        and not settled_outcome(entry, reply)
+        and not outcome_without_judge(entry, reply.response)
+    }
+    controls = _controls(list({entry.item.id: entry for entry, _ in due.values()}.values()))
+    cases, prompts = due | controls, caller.client.prompts
+    requests = [_request(prompts, judge, *case) for case in cases.values()]
+    for key, answer in zip(cases, caller.ask("judge", requests), strict=True):
         verdicts.add(
             key,
             verdict=answer.fault.code if answer.fault else answer.value.verdict,
             reply=answer.reply.text,
             served_by=answer.reply.model,
             prompt_version=prompts.stamp("judge"),
+            control=key in controls,
         )
     verdicts.save(caller.folder)
+
+
+def _controls(entries: Sequence[Entry]) -> dict[str, tuple[Entry, str]]:
+    """Items with another item's answer as the reply, which a judge ought to find wrong."""
+
+    def words(entry: Entry) -> set[str]:
+        return set(text_key(" ".join([str(entry.item.answer), *entry.item.answers])).split())
+
+    pairs = ((one, str(b.item.answer)) for one, b in pairwise(entries) if not words(one) & words(b))
+    return {verdict_key(*pair): pair for pair in islice(pairs, _MOST_CONTROLS)}
+
+
+def _request(prompts: Prompts, judge: Endpoint, entry: Entry, response: str) -> Request:
+    text = prompts.render(
+        "judge",
+        question=entry.item.question,
+        references=[entry.item.answer, *entry.item.answers],
+        reply=visible(response)[-_SHOWN_CHARACTERS:],
+    )
+    return Request(judge, (Message("user", (text,)),), Verdict, reply_tokens=64)

@@ -13,6 +13,7 @@ from .suite import Entry
 
 VERDICTS = "verdicts.jsonl"
 NO_VERDICT = Outcome("unscorable", detail="no_judge")
+_MOST_CREDITED = 0.25
 CREDIT = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
 
 
@@ -42,6 +43,16 @@ class Verdicts:
     def save(self, folder: Path) -> None:
         if self._rows:
             write_lines(folder / VERDICTS, self._rows.values())
+
+    def cautions(self) -> list[str]:
+        own = (row for (judge, _), row in self._rows.items() if judge == self.judge)
+        credited = [bool(CREDIT.get(row["verdict"])) for row in own if row.get("control")]
+        if sum(credited) <= max(1, _MOST_CREDITED * len(credited)):
+            return []
+        return [
+            f"the judge {self.judge} gave credit to {sum(credited)} of {len(credited)} answers "
+            "that belong to other questions; do not trust its scores, and name a stronger one"
+        ]
 
     def outcome(self, entry: Entry, response: str) -> Outcome:
         """With no judge nothing is scored: the verbatim replies alone would all be right."""

@@ -27,7 +27,7 @@ def scoreboard(
         "parser": PARSER_VERSION,
         "judge": scorer.verdicts.judge,
         "scorer": scorer.code.name if scorer.code else None,
-        "warnings": [*notes, *cautions(models)],
+        "warnings": [*notes, *scorer.verdicts.cautions(), *cautions(models)],
     }
     if out is None:
         return result | {"page": None}

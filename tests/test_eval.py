@@ -14,6 +14,7 @@ from support import COMMAND, ROOT, files_of, picture
 
 from benchloom import api
 
+SKY = ["rain", "snow", "fog", "hail"]
 PRICED = ["models.openai:m.price={input: 1, output: 1000}", "max_tokens=100"]
 
 
@@ -179,6 +180,17 @@ def test_a_judge_that_gives_no_verdict_leaves_the_item_out(mixed, server, projec
     server.script = lambda asked: "Partial."
     api.score(mixed, replies, out, judge="openai:j")
     assert api.score(mixed, replies, out).models["m"]["score"]["value"] == 0.5
+
+
+def test_a_judge_that_credits_unrelated_answers_is_flagged(project, server):
+    rows = [{"id": word, "question": f"What is {word}?", "answer": word} for word in SKY]
+    project.write("s.jsonl", with_vectors(rows))
+    release = project.build({"name": "s", "path": "s.jsonl", "answer_type": "open"}).release
+    replies = project.write("m.jsonl", [{"id": word, "response": f"some {word}"} for word in SKY])
+    server.script = lambda a: "correct" if a.model == "lax" or '"some ' in a.text else "wrong"
+    assert api.score(release, replies, project.folder, judge="openai:fair").warnings == []
+    api.score(release, replies, project.folder, judge="openai:lax")
+    assert "credit to 3 of 3 answers" in api.score(release, replies).warnings[0]
 
 
 @pytest.mark.parametrize(
