@@ -1,8 +1,10 @@
 """What a reader of the figures should know, with its remedy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
+from .outcomes import Outcome
 from .pointing import OFF_PICTURE
 
 _CAUSES = {
@@ -33,6 +35,16 @@ def cautions(models: Mapping[str, Mapping[str, Any]]) -> list[str]:
         f"{'every model' if len(names) == len(models) > 1 else ', '.join(names)}: {line}"
         for line, names in lines.items()
     ]
+
+
+def first_failures(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
+    """One example of each kind, whose cause the counts do not show."""
+    examples: dict[str, str] = {}
+    for outcome in chain.from_iterable(outcomes.values()):
+        if outcome.status == "error" and outcome.detail:
+            code, _, cause = outcome.detail.partition(": ")
+            examples.setdefault(code, cause.rpartition("\n")[2])
+    return [f"for example, {code.replace('_', ' ')}: {cause}" for code, cause in examples.items()]
 
 
 def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:

@@ -101,7 +101,7 @@ class Summary:
         picked = manifest.recipe["select"]["method"] == "kmeans" and any(
             0 < counts["kept"] < counts["pool"] for counts in manifest.dimensions.values()
         )
-        approximate = picked or covers < 1 or not counted.all()
+        approximate = picked or covers < 1 or len(rows) < manifest.counts["kept"]
         return figure(*estimate) | {"approximate": approximate, "covers": covers}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..evaluator.cautions import cautions
+from ..evaluator.cautions import cautions, first_failures
 from ..evaluator.files import write_json, write_text
 from ..evaluator.metrics import PARSER_VERSION
 from ..evaluator.outcomes import Replies
@@ -27,7 +27,12 @@ def scoreboard(
         "parser": PARSER_VERSION,
         "judge": scorer.verdicts.judge,
         "scorer": scorer.code.name if scorer.code else None,
-        "warnings": [*notes, *scorer.verdicts.cautions(), *cautions(models)],
+        "warnings": [
+            *notes,
+            *scorer.verdicts.cautions(),
+            *cautions(models),
+            *first_failures(outcomes),
+        ],
     }
     if out is None:
         return result | {"page": None}

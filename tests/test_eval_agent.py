@@ -124,7 +124,8 @@ def test_the_evaluator_is_repaired_from_its_errors_and_its_code_runs_a_release(
 def test_inference_that_breaks_the_rules_is_an_error(mixed, server, project, body, problem):
     server.script = knowing
     code = project.write("infer.py", f"def infer(item, ask):\n    {body}")
-    api.evaluate(mixed, "openai:m", project.folder / "run", inference=code)
+    result = api.evaluate(mixed, "openai:m", project.folder / "run", inference=code)
+    assert problem in result.warnings[-1]
     row = outcomes(project.folder / "run")["cube"]
     assert (row["status"], problem in row["detail"]) == ("error", True)
 

@@ -1,7 +1,6 @@
 """Yes or no, and short text."""
 
 import re
-from functools import lru_cache
 
 from ...schemas.spelling import loose
 from .numbers import NUMBER_WORDS
@@ -71,7 +70,6 @@ def same_text(stated: str, expected: str) -> bool:
     return text_key(expected) in (text_key(stated), text_key(first_sentence(stated)))
 
 
-@lru_cache(maxsize=200_000)
 def text_key(text: str) -> str:
     """Without case, spacing, articles and punctuation, but with signs and operators."""
     plain = _COSMETIC.sub("", unwrapped(text)).replace("²", "^2").replace("³", "^3")

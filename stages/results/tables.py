@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 from ...schemas.errors import RowError
@@ -35,7 +34,6 @@ _STOPS = dict.fromkeys(("length", "maxtokens", "truncated"), "truncated")
 _STOPS |= dict.fromkeys(("contentfilter", "refused", "refusal"), "refused")
 _STOPS |= {"error": "error", "failed": "error", "notasked": "not_asked"}
 _FAILED_CALL = "Failed to obtain answer"
-_ROWS_SAMPLED = 200
 
 
 def is_column(name: str) -> bool:
@@ -133,7 +131,7 @@ class Layout:
 def _mostly_scores(column: str, rows: Sequence[Row]) -> bool:
     """A model's column with a slip in it is an error, and a column of something else is not."""
     kinds: Counter[str] = Counter()
-    for row in islice(rows, _ROWS_SAMPLED):
+    for row in rows:
         try:
             kinds["empty" if read_score(row.fields.get(column)) is None else "score"] += 1
         except RowError:
