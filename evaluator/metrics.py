@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ PARSER_VERSION = 1
 
 # In floating point, as VSI-Bench has them: it decides a reply that lies exactly on a threshold.
 _RELATIVE_ERRORS = (1 - np.linspace(0.5, 0.95, 10)).tolist()
+
+
+_exact = lru_cache(maxsize=100_000)(Fraction)
 
 
 def score_reply(entry: Entry, reply: SavedReply, coordinates: Coordinates | None) -> Outcome:
@@ -55,7 +59,7 @@ def _score_number(
 ) -> Outcome:
     if number is None:
         return UNPARSED
-    truths = [Fraction(expected[0]), *(t for t in map(read_number, expected[1:]) if t is not None)]
+    truths = [_exact(expected[0]), *(t for t in map(read_number, expected[1:]) if t is not None)]
     written = str(number) if number.denominator == 1 else repr(float(number))
     return _scored(written, max(_closeness(number, truth, scoring) for truth in truths))
 
@@ -68,5 +72,7 @@ def _closeness(number: Fraction, truth: Fraction, scoring: dict[str, Any]) -> fl
             return 0
         error = abs(float(number) - float(truth)) / abs(float(truth))
         return sum(error <= allowed for allowed in _RELATIVE_ERRORS) / len(_RELATIVE_ERRORS)
+    if not scoring:
+        return 0
     absolute, relative = (scoring.get(key) or 0 for key in ("tolerance", "relative_tolerance"))
     return abs(number - truth) <= max(Fraction(str(absolute)), Fraction(str(relative)) * abs(truth))

@@ -1,6 +1,7 @@
 """A number, written in digits, as a fraction or as a word."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 
 from .passages import (
@@ -47,6 +48,8 @@ _REASON = re.compile(r",\s|\s\(|\b(?:because|since|as|which|so)\b")
 
 
 def read_number(reply: str) -> Fraction | None:
+    if len(reply) < 20 and reply.isascii() and reply.isdecimal():
+        return Fraction(int(reply))
     return find_answer(reply, _declared, _stated)
 
 
@@ -96,4 +99,5 @@ def _value(match: re.Match[str]) -> Fraction:
     if match["word"]:
         return Fraction(NUMBER_WORDS[match["word"]] + NUMBER_WORDS.get(match["tens"], 0))
     digits = (match["over"] or match["digits"]).replace(",", "") + (match["exponent"] or "")
-    return Fraction(match["sign"] + digits) / int(match["under"] or match["divisor"] or 1)
+    value = Fraction(Decimal(match["sign"] + digits))
+    return value / int(divisor) if (divisor := match["under"] or match["divisor"]) else value
