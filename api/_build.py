@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from ..pipelines.shipped import locate_recipe, make_inputs
-from ..schemas.errors import InputError, stopped_by
+from ..schemas.errors import InputError
 from ..schemas.recipe import Recipe
 from ..schemas.recipe_file import load_recipe
+from ._arguments import explained
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +54,7 @@ def build(
         raise InputError("--workers must be at least 1.")
     if beam_options and not beam_options[0].startswith("--"):
         raise InputError(f"unexpected argument '{beam_options[0]}'. Beam options go after --.")
-    try:
+    with explained():
         file, base = locate_recipe(recipe)
         settings = load_recipe(file, overrides)
         folder = (
@@ -75,8 +76,6 @@ def build(
         run = run_build(
             settings, base, folder, StageCache(cache), pipeline, workers, dry_run, on_progress
         )
-    except OSError as error:
-        raise stopped_by(error) from None
     result = run.result or {}
     result["warnings"] += run.warnings
     return BuildResult(

@@ -3,7 +3,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..schemas.errors import InputError, stopped_by
+from ..schemas.errors import InputError
+from ._arguments import explained
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,12 +26,10 @@ def init(paths: Sequence[str | Path] | str | Path, out: str | Path = "recipe.yam
         raise InputError("give at least one file, folder or Hub id.")
     if recipe.exists():
         raise InputError(f"{out} already exists, so it was left as it is. Give `--out` a new name.")
-    try:
+    with explained():
         surveys = survey_sources(written, recipe.parent.resolve())
         recipe.parent.mkdir(parents=True, exist_ok=True)
         recipe.write_text(render_recipe(surveys), "utf-8")
-    except OSError as error:
-        raise stopped_by(error) from None
     return InitResult(
         recipe=recipe,
         sources={s.name: {"items": s.usable, "columns": s.columns} for s in surveys},

@@ -13,7 +13,6 @@ from filelock import FileLock, Timeout
 
 from ..models.chat.account import Account
 from ..models.chat.client import Client
-from ..models.chat.costs import has_price
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.judging import Answer
 from ..models.chat.messages import Request
@@ -67,8 +66,7 @@ class Caller:
         return answers
 
     def spend(self) -> dict[str, Any]:
-        unpriced = {} if all(map(has_price, self.asked)) else {"usd": None, "total_usd": None}
-        return self.client.account.summary() | unpriced
+        return self.client.account.summary(self.asked)
 
 
 def _pinned(name: str, revision: str | None) -> PinnedModel:

@@ -1,24 +1,12 @@
 """The files that an evaluation writes appear whole or not at all."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..schemas.errors import InputError
-
-
-@contextmanager
-def replacing_file(path: Path) -> Iterator[Path]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+from ..schemas.files import replacing_file
 
 
 def write_text(path: Path, text: str) -> Path:

@@ -33,7 +33,7 @@ def _wilson(mean: Array, variance: Array, plain_size: float) -> tuple[Array, Arr
     return mean, np.clip(centre - half, 0, mean), np.clip(centre + half, mean, 1)
 
 
-def _equal_shares(strata: Array) -> tuple[Array, Array, Array]:
+def equal_shares(strata: Array) -> tuple[Array, Array, Array]:
     """Each item's stratum from zero, that stratum's size, and its share of a mean of means."""
     _, codes, counts = np.unique(strata, return_inverse=True, return_counts=True)
     return codes, counts[codes], 1 / (len(counts) * counts[codes])
@@ -49,7 +49,7 @@ def mean_of_means(scores: Array, strata: Array, groups: Array) -> Figure:
     """The interval is for items like these, and so has a width even for a whole pool."""
     if not len(scores):
         return no_figure()
-    codes, sizes, shares = _equal_shares(strata)
+    codes, sizes, shares = equal_shares(strata)
     mean = shares @ scores
     own = np.bincount(codes, scores)[codes] / sizes
     gaps = np.where(
@@ -64,7 +64,7 @@ def mean_of_means(scores: Array, strata: Array, groups: Array) -> Figure:
 
 def paired_difference(gaps: Array, strata: Array, groups: Array) -> Figure:
     """As in McNemar's test the variance is taken about zero, here with one more split item."""
-    shares = _equal_shares(strata)[2]
+    shares = equal_shares(strata)[2]
     mean = shares @ gaps
     error = math.sqrt(_clustered(shares * gaps, groups) + np.mean(shares**2))
     ends = np.clip([mean - Z * error, mean + Z * error], -1, 1)

@@ -6,11 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..schemas.files import replacing_file
 from ..schemas.pictures import decode_picture
 from ..schemas.scoring import Coordinates
 from .agent.sandbox import Code
 from .agent.scorer import score_all
-from .files import replacing_file
 from .metrics import score_reply
 from .outcomes import UNPARSED, Outcome, Replies, SavedReply
 from .pointing import convention

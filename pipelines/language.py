@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 
 from ..models.chat.account import Account
 from ..models.chat.client import Client
-from ..models.chat.costs import has_price
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
@@ -65,8 +64,7 @@ def close_run(context: Context, dry_run: bool) -> dict[str, Any]:
     with closing(_open_account(context)) as account:
         if not dry_run:
             account.end_sitting()
-        priced = all(map(has_price, context.models.values()))
-        return account.summary() | ({} if priced else {"usd": None, "total_usd": None})
+        return account.summary(context.models.values())
 
 
 def require_ready(context: Context, dry_run: bool) -> None:

@@ -40,7 +40,7 @@ class Commission:
     @property
     def _entries(self) -> list[Entry]:
         own = (e for e in self.suite.entries if self.source in (None, e.item.source))
-        return varied([entry for entry in own if entry.item.answer is not None], lambda e: e)
+        return varied(entry for entry in own if entry.item.answer is not None)
 
     @property
     def asked(self) -> Suite:

@@ -1,10 +1,10 @@
 """The Evaluator and the Scorer: what each is told, and how its code is tried and measured."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 from ...models.chat.endpoint import Endpoint
 from ...schemas.errors import excerpt
@@ -18,8 +18,6 @@ from .sandbox import Code
 from .scorer import item_to_score, score_all
 from .writing import Trial, Writer, Written, catches_exceptions
 
-T = TypeVar("T")
-
 _SHOWN_CHARACTERS = 1500
 _SAME_SCORE = 1e-6
 
@@ -31,12 +29,11 @@ class Case:
     verdict: float | None = None
 
 
-def varied(values: Sequence[T], entry_of: Callable[[T], Entry]) -> list[T]:
+def varied(entries: Iterable[Entry]) -> list[Entry]:
     """Each source's answer types take turns, so that the first few show them all."""
-    kinds: dict[tuple[str, str], list[T]] = defaultdict(list)
-    for value in values:
-        item = entry_of(value).item
-        kinds[item.source, item.answer_type].append(value)
+    kinds: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        kinds[entry.item.source, entry.item.answer_type].append(entry)
     return [v for v in chain.from_iterable(zip_longest(*kinds.values())) if v is not None]
 
 

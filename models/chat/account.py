@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
@@ -17,7 +17,7 @@ from typing import Any
 
 from ...schemas.errors import BenchloomError, InputError
 from ...schemas.hashing import digest
-from .costs import Cost
+from .costs import Cost, has_price
 from .endpoint import Endpoint
 
 FORMAT = 1
@@ -192,8 +192,9 @@ class Account:
                 self._settle(call, billed.get(key, FREE))
             self._db.execute("DELETE FROM batches WHERE label = ?", (label,))
 
-    def summary(self) -> dict[str, Any]:
-        """This run's calls, and the dollars of all runs."""
+    def summary(self, models: Iterable[Endpoint] = ()) -> dict[str, Any]:
+        """This run's calls, and the dollars of all runs unless one of `models` has no price."""
+        unknown = {} if all(map(has_price, models)) else {"usd": None, "total_usd": None}
         names = ("calls", "input_tokens", "output_tokens", "usd")
         with self._writing():
             own = self._db.execute(
@@ -205,6 +206,7 @@ class Account:
                 "total_usd": self._one("SELECT total(usd) FROM calls"),
                 "unconfirmed_usd": self._unconfirmed(),
                 "budget_usd": self._cap,
+                **unknown,
             }
 
     def mean_output_tokens(self, stage: str, model: Endpoint) -> float | None:

@@ -1,14 +1,13 @@
 """Every reply as it came, one file a call. Whether it is an answer is decided on each reading."""
 
 import json
-import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from ...schemas.errors import InputError
+from ...schemas.files import replacing_file
 from .messages import Reply
 
 FORMAT = 1
@@ -44,11 +43,5 @@ class ReplyCache:
             return None
 
     def put(self, key: str, stored: StoredReply) -> None:
-        path = self._path(key)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
-        try:
+        with replacing_file(self._path(key)) as partial:
             partial.write_bytes(stored.model_dump_json().encode())
-            os.replace(partial, path)
-        finally:
-            partial.unlink(missing_ok=True)

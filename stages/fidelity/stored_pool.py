@@ -1,12 +1,11 @@
 """The pool that a release was chosen from, read back from its ledger and vectors."""
 
-import json
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...evaluator.suite import Suite
+from ...schemas.dimensions import DimensionSet
 from ...schemas.release import VECTORS, verified_file
 from ..selection.pool import Pool
 from ..vectors import Vectors
@@ -22,10 +21,10 @@ def stored_pool(suite: Suite, notes: list[str]) -> Pool:
         traits = np.zeros((len(ids), 1), np.float32)
         notes.append("the release has no `traits`, so `spread` does worse here than in a new build")
     path = verified_file(suite.folder, suite.manifest, "dimensions.json")
-    defined = json.loads(path.read_bytes())
-    names = [dimension["name"] for dimension in defined["dimensions"]]
+    defined = DimensionSet.model_validate_json(path.read_bytes())
+    names = [dimension.name for dimension in defined.dimensions]
     vectors = _matrix(table["embedding"])
-    return Pool(ids, [labels[item] for item in ids], vectors, traits, names, defined["other"])
+    return Pool(ids, [labels[item] for item in ids], vectors, traits, names, defined.other)
 
 
 def _matrix(column: pa.ChunkedArray) -> Vectors:

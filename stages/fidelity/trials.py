@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...evaluator.intervals import Array, pool_mean
+from ...evaluator.intervals import Array, equal_shares, pool_mean
 from ...schemas.hashing import derived_seed
 from ..selection.pool import Pool
 from ..selection.select import draw_subsets
@@ -81,12 +81,7 @@ class Trials:
         for start in range(0, len(subsets), step):
             rows = subsets[start : start + step]
             taken = by_model[:, rows]
-            shares = np.array([_equal_shares(own) for own in codes[rows]])
+            shares = np.array([equal_shares(own)[2] for own in codes[rows]])
             balanced = np.einsum("msn,sn->ms", taken, shares)
             parts.append((*pool_mean(taken, drawn, sizes, lined_up), balanced))
         return Estimates(*(np.hstack(part).T for part in zip(*parts, strict=True)))
-
-
-def _equal_shares(codes: Indices) -> Array:
-    counts = np.bincount(codes)
-    return np.asarray(1 / (counts[codes] * np.count_nonzero(counts)))

@@ -14,11 +14,10 @@ from ...evaluator.verdicts import VERDICTS
 from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.spelling import loose
 from ..formats.files import absolute, find_files, open_file
-from ..formats.grid import NOT_DATA
-from ..formats.table import ReadOptions, Row, Table
+from ..formats.table import ReadOptions, Row
 from . import lmms_eval
 from .matching import ItemIndex
-from .records import NotResultsError, Record, Wanted
+from .records import NotResultsError, Record, Wanted, readable_rows
 from .tables import Layout, is_column, is_vlmevalkit
 
 _OPTIONS = ReadOptions("utf-8-sig", None, None, is_column)
@@ -138,7 +137,7 @@ class Reader:
             table = open_file(file.path, file.name, _OPTIONS)
         except InputError as error:
             raise NotResultsError(str(error)) from None
-        rows = self._readable(table)
+        rows = readable_rows(table, self.notes)
         head = list(islice(rows, _HEAD_ROWS))
         read, source = self._layout(file, head, wanted)
         records: list[Record] = []
@@ -184,15 +183,6 @@ class Reader:
             at, source = next((pair for pair in named if pair[1]), (max(len(words) - 1, 1), None))
             model = "_".join(words[:at])
         return Layout(file.name, head, wanted, model, self.notes).records, self.source or source
-
-    def _readable(self, table: Table) -> Iterator[Row]:
-        for row in table.rows():
-            if row.problem in NOT_DATA:
-                self.notes.append(f"{table.name}, {row.place}: passed over; {row.problem}")
-            elif row.problem:
-                raise InputError(f"{table.name}, {row.place}: {row.problem}.")
-            else:
-                yield row
 
     def _account_for(self, name: str, unknown: list[Record], total: int) -> None:
         if not total:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ...schemas.errors import InputError, RowError, excerpt
 from ..formats.files import find_files, open_file
-from ..formats.grid import NOT_DATA
 from ..formats.table import ReadOptions, column_key
 from ..sources.free_answers import read_number
 from ..sources.values import as_text
+from .records import readable_rows
 
 _MODELS = ("model", "modelname", "name")
 _VALUES = ("score", "rating", "elo", "rank", "ranking", "position")
@@ -22,14 +22,11 @@ def read_reference(path: Path, models: Sequence[str], notes: list[str]) -> dict[
     options = ReadOptions("utf-8-sig", None, None, lambda n: column_key(n) in _MODELS + _VALUES)
     table = open_file(find_files(str(path), Path.cwd()).data[0], str(path), options)
     values: dict[str, float] = {}
-    for row in table.rows():
+    for row in readable_rows(table, []):
         try:
-            if row.problem not in NOT_DATA:
-                if row.problem:
-                    raise RowError("unreadable_row", row.problem)
-                name, value = _entry({column_key(k): v for k, v in row.fields.items()})
-                if values.setdefault(name, value) != value:
-                    raise RowError("bad_value", f"{name} is listed twice; keep one")
+            name, value = _entry({column_key(k): v for k, v in row.fields.items()})
+            if values.setdefault(name, value) != value:
+                raise RowError("bad_value", f"{name} is listed twice; keep one")
         except RowError as error:
             raise InputError(f"{path}, {row.place}: {error.detail}.") from None
     by_key = {column_key(name): value for name, value in values.items()}
