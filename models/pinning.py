@@ -10,7 +10,13 @@ from ..schemas.hashing import digest, file_digest, folder_digests
 OPENCLIP = "openclip:"
 
 EncoderKind = Literal["text", "image"]
-ModelKind = EncoderKind | Literal["language"]
+ModelKind = EncoderKind | Literal["language", "drawing", "detector"]
+
+_SETTINGS = {
+    "language": "the `local:` name",
+    "drawing": "the `diffusers:` name",
+    "detector": "the detector",
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,8 @@ def remote_revision(kind: ModelKind, name: str) -> tuple[str, str]:
         if kind == "text" and "/" not in repository:
             repository = f"sentence-transformers/{repository}"
         # The Hub's cache names the folder of a snapshot after its commit.
-        config = hf_hub_download(repository, "config.json", revision=revision or None)
+        index = "model_index.json" if kind == "drawing" else "config.json"
+        config = hf_hub_download(repository, index, revision=revision or None)
         return repository, Path(config).parent.name
     except Exception as error:  # the Hub client passes on the errors of its HTTP layer
         raise unavailable(kind, name, error) from None
@@ -86,7 +93,7 @@ def _openclip_checkpoint(location: str) -> Path:
 def unavailable(kind: ModelKind, name: str, error: Exception) -> InputError:
     cause = " ".join(str(error).split())[:300]
     other = "facebook/dinov2-small, or none" if kind == "image" else "a local folder"
-    setting = "the `local:` name" if kind == "language" else f"`embed.{kind}`"
+    setting = _SETTINGS.get(kind, f"`embed.{kind}`")
     return InputError(
         f"the {kind} model '{name}' could not be loaded: {cause}\n"
         f"Check the name and the network, or set {setting} to another model, such as {other}."

@@ -1,0 +1,1 @@
+"""Score recognition and planning in scenes of tool use."""

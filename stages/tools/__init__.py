@@ -1,0 +1,1 @@
+"""Generate scenes of physical tool use."""
