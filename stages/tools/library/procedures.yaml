@@ -12,7 +12,7 @@
   distractors:
     look: [clothes iron]
     function: [peeler, grater]
-    trade: [coping saw, hand saw, cordless drill]
+    trade: [coping saw, phillips screwdriver, cordless drill]
 
 - name: shape a tight curve
   trade: Woodwork
@@ -26,7 +26,7 @@
   distractors:
     look: [hand saw]
     function: [pipe cutter, axe]
-    trade: [try square, wooden mallet, spirit level]
+    trade: [claw hammer, try square, wooden mallet, spirit level]
 
 - name: lever up spiked timber
   trade: Woodwork
@@ -39,7 +39,7 @@
       setting: A factory loading bay.
   distractors:
     look: [tire lever, hex key]
-    trade: [try square, c clamp, pencil, cordless drill]
+    trade: [c clamp, pencil, cordless drill, bench vise, sanding block]
 
 - name: chop a mortise
   trade: Woodwork
@@ -66,7 +66,7 @@
   distractors:
     look: [pipe cutter]
     function: [utility knife, pruning shears]
-    trade: [wooden mallet, claw hammer, crowbar]
+    trade: [wooden mallet, phillips screwdriver, flat screwdriver]
 
 - name: change slotted fixings for cross-heads
   trade: Woodwork
@@ -78,9 +78,9 @@
     - instruction: The brass plate on a front door has slotted fasteners, and its replacement has cross-recessed ones that suit the same holes. Make the swap.
       setting: The porch of a terraced house.
   distractors:
-    look: [wood chisel, metal file, soldering iron]
+    look: [metal file, soldering iron]
     function: [adjustable wrench]
-    trade: [hand plane, coping saw]
+    trade: [crowbar, coping saw, c clamp, sanding block]
 
 - name: pierce an enclosed opening
   trade: Woodwork
@@ -93,8 +93,8 @@
       setting: A sign maker's studio.
   distractors:
     look: [hand saw]
-    function: [phillips screwdriver, pipe cutter]
-    trade: [claw hammer, tape measure, wooden mallet]
+    function: [phillips screwdriver, tin snips]
+    trade: [claw hammer, crowbar, wooden mallet]
 
 - name: pilot and drive a delicate fixing
   trade: Woodwork
@@ -103,12 +103,12 @@
   scenarios:
     - instruction: A brass hook must go on a hard oak rail that splits easily; the spots are marked but there are no holes yet. Its soft cross-head fixings have to be driven by feel, without power.
       setting: A cloakroom.
-    - instruction: Fit a small catch to a beech box at the marked points, where the timber is still solid and would split if forced. The tiny cross-head fasteners shear under power and must be turned by feel.
+    - instruction: Fit a small catch to a beech box at the marked points, where the timber is still solid and would split if forced. The tiny cross-head fasteners snap under power and must be turned by feel.
       setting: A box maker's bench.
   distractors:
     look: [heat gun, wood chisel]
-    function: [socket wrench]
-    trade: [hand saw, coping saw, wooden mallet]
+    function: [hex key]
+    trade: [staple gun, coping saw, crowbar]
 
 - name: glue up a panel
   trade: Woodwork
@@ -122,7 +122,7 @@
   distractors:
     look: [clothes iron, scrubbing brush]
     function: [angle grinder]
-    trade: [hand saw, coping saw, cordless drill]
+    trade: [hand saw, cordless drill, tape measure]
 
 - name: trim a board at a right angle
   trade: Woodwork
@@ -135,8 +135,8 @@
       setting: A timber yard.
   distractors:
     look: [center punch]
-    function: [caliper, tin snips]
-    trade: [wood chisel, wooden mallet, cordless drill]
+    function: [tin snips, multimeter]
+    trade: [wooden mallet, phillips screwdriver, cordless drill]
 
 - name: lay out and chop a recess
   trade: Woodwork
@@ -148,9 +148,9 @@
     - instruction: A deep pocket for a steel plate must be chopped in a heavy oak beam, with no boring and no steel striking face. Only two opposite corners are pricked so far; it needs a drawn outline truly perpendicular to the edge of the beam.
       setting: A timber framer's yard.
   distractors:
-    look: [flat screwdriver, metal file, phillips screwdriver, putty knife]
+    look: [metal file, putty knife]
     function: [sanding block]
-    trade: [coping saw]
+    trade: [coping saw, crowbar, staple gun]
 
 - name: replace a spiked board
   trade: Woodwork
@@ -163,22 +163,22 @@
       setting: A livery yard.
   distractors:
     look: [coping saw, tire lever, hex key]
-    function: [rivet gun]
-    trade: [phillips screwdriver, sanding block]
+    function: [staple gun, rivet gun]
+    trade: [sanding block]
 
 - name: make a rail to length
   trade: Woodwork
   ordered: true
   steps: [[tape measure, pencil], [hand saw], [sanding block]]
   scenarios:
-    - instruction: An unmarked three-metre length of thick pine handrail, held firm, must end up 2,350 mm long. Work to a drawn mark, and leave the new end free of splinters with a light abrasive finish.
+    - instruction: An unmarked three-metre length of thick pine stair rail, held firm, must end up 2,350 mm long. Work to a drawn mark, and leave the new end free of splinters with a light abrasive finish.
       setting: A staircase under repair.
     - instruction: A bed needs a new wide slat 1,900 mm long, from an unmarked longer board that is held firm. Work to a drawn mark, and rub the fresh end smooth so that it will not snag the mattress.
       setting: A bedroom with the bed stripped down.
   distractors:
-    look: [scrubbing brush]
-    function: [caliper, spirit level]
-    trade: [crowbar, cordless drill, wooden mallet]
+    look: [scrubbing brush, center punch]
+    function: [multimeter]
+    trade: [cordless drill, wooden mallet, bench vise]
 
 - name: make a housing joint
   trade: Woodwork
@@ -190,8 +190,8 @@
     - instruction: A half-lap is marked in the middle of a heavy oak post lying on trestles. The waste is to be weakened with a row of straight kerfs and then chopped away, with no steel striking face.
       setting: A garden where a pergola is going up.
   distractors:
-    look: [metal file, phillips screwdriver, putty knife]
-    trade: [crowbar, staple gun, cordless drill]
+    look: [flat screwdriver, metal file, phillips screwdriver, sledgehammer]
+    trade: [crowbar, cordless drill]
 
 - name: make a shape from a template
   trade: Woodwork
@@ -203,8 +203,8 @@
     - instruction: Copy a scrolled bracket in thin pine, using the surviving one as a pattern; the new stock is blank and held firm. Its tight curves must follow a traced outline, and its faces be rubbed smooth for finishing.
       setting: A porch under restoration.
   distractors:
-    look: [hand saw, scrubbing brush, center punch]
-    trade: [wooden mallet, tape measure, spirit level]
+    look: [hand saw, scrubbing brush, sewing needle]
+    trade: [claw hammer, tape measure, spirit level]
 
 - name: cover a frame with fabric
   trade: Woodwork
@@ -216,9 +216,22 @@
     - instruction: Oversized canvas is pulled taut over a pine stretcher. It must be fixed at the back with rows of fired-in fasteners, and only then have the spare cloth snipped off.
       setting: An artist's studio.
   distractors:
-    look: [rivet gun, hedge shears]
-    function: [seam ripper]
+    function: [seam ripper, sewing needle, safety pin]
     trade: [cordless drill, hand plane, coping saw]
+
+- name: build a fabric screen
+  trade: Woodwork
+  ordered: true
+  steps: [[hand saw], [claw hammer], [staple gun], [scissors]]
+  scenarios:
+    - instruction: Four thick battens, marked but overlong, are to be nailed into a frame. Oversized muslin is then stretched on with rows of fired-in fasteners, and its loose surplus snipped away.
+      setting: A theatre's scenery shop.
+    - instruction: An acoustic panel needs a nailed frame, made from wide boards that are marked but not yet to length. Its oversized cloth cover is held by fired-in fasteners and must be left with no spare fabric hanging.
+      setting: A home recording room.
+  distractors:
+    look: [rivet gun, pruning shears, wooden mallet]
+    function: [crowbar, sewing needle]
+    trade: [phillips screwdriver]
 
 - name: size a small part precisely
   trade: Metalwork
@@ -231,8 +244,8 @@
       setting: An inspection table beside a lathe.
   distractors:
     look: [adjustable wrench]
-    function: [spirit level, multimeter]
-    trade: [metal file, c clamp, ball peen hammer]
+    function: [try square, spirit level, multimeter]
+    trade: [metal file, c clamp, ball peen hammer, bench vise]
 
 - name: sever hardened chain
   trade: Metalwork
@@ -246,21 +259,21 @@
   distractors:
     look: [wire cutters, wire stripper]
     function: [scissors]
-    trade: [metal file, center punch, wire brush]
+    trade: [metal file, bench vise, c clamp]
 
 - name: trim thin sheet
   trade: Metalwork
   ordered: false
   steps: [[tin snips]]
   scenarios:
-    - instruction: A gentle curve is marked on half-millimetre galvanised sheet. Shear along it without sparks or dust, leaving the edge as it comes.
+    - instruction: A gentle curve is marked on half-millimetre galvanised sheet. Cut along it without sparks or dust, leaving the edge as it comes.
       setting: A ventilation duct workshop.
-    - instruction: A piece of thin steel roof flashing is too wide for its place beside a chimney. Shear off the marked strip, without power; the edge will be hidden and needs no finishing.
+    - instruction: A piece of thin steel roof flashing is too wide for its place beside a chimney. Take off the marked strip, without power; the edge will be hidden and needs no finishing.
       setting: A scaffold at roof height.
   distractors:
-    look: [bolt cutters, wire cutters, wire stripper, needle nose pliers]
+    look: [wire cutters, wire stripper]
     function: [hand saw]
-    trade: [wire brush]
+    trade: [wire brush, cordless drill, ball peen hammer]
 
 - name: dimple a hole position
   trade: Metalwork
@@ -272,8 +285,8 @@
     - instruction: Two mating steel flanges are about to be separated. Strike a pair of small permanent dots on them so that they can be put back the same way round.
       setting: A pump overhaul bay.
   distractors:
-    look: [pencil, metal file, sewing needle]
-    trade: [rivet gun, bolt cutters, bench vise]
+    look: [pencil, phillips screwdriver, metal file, sewing needle]
+    trade: [rivet gun, bench vise]
 
 - name: shorten a steel rod
   trade: Metalwork
@@ -285,8 +298,8 @@
     - instruction: A loose threaded stud is 15 mm too long and is marked where it should end. It must be gripped solidly, shortened without power or crushing, and chamfered so that a nut will start.
       setting: A motorcycle restorer's garage.
   distractors:
-    look: [hand saw, center punch, wood chisel]
-    function: [grater]
+    look: [hand saw, wood chisel]
+    function: [pruning shears, grater]
     trade: [rivet gun, ball peen hammer]
 
 - name: bore a located hole in steel
@@ -299,7 +312,7 @@
     - instruction: A fixed steel gatepost is marked for two latch holes. Make them exactly on the marks, allowing for the way a bit wanders on smooth, undented steel; burrs do not matter.
       setting: The entrance to a paddock.
   distractors:
-    look: [rubber mallet, phillips screwdriver, wood chisel, pencil]
+    look: [rubber mallet, phillips screwdriver, heat gun, pencil]
     trade: [wire brush, bench vise]
 
 - name: join sheet from one side
@@ -312,23 +325,22 @@
     - instruction: A thin hasp is held in position on a sealed aluminium box section; the spots are marked, but nothing is pierced yet. Attach it permanently with break-stem blind fasteners.
       setting: A locker factory.
   distractors:
-    look: [heat gun, needle nose pliers]
-    function: [phillips screwdriver]
-    trade: [wire brush, angle grinder, blowtorch]
+    look: [bolt cutters, needle nose pliers]
+    function: [sewing needle, safety pin]
+    trade: [wire brush, angle grinder]
 
 - name: make and fit a sheet patch
   trade: Metalwork
   ordered: true
   steps: [[tin snips], [cordless drill], [rivet gun]]
   scenarios:
-    - instruction: A patch is outlined on a big sheet of thin aluminium. Shear it out, and fix it over a tear in a duct with break-stem blind fasteners, their holes made through both layers with the patch in position.
+    - instruction: A patch is outlined on a big sheet of thin aluminium. Cut it out, and fix it over a tear in a duct with break-stem blind fasteners, their holes made through both layers with the patch in position.
       setting: A plant room.
-    - instruction: A cover is outlined on thin galvanised sheet, to close an old vent in a van's side. Once sheared out it is to be pierced in place together with the panel and held by blind fasteners whose stems snap off.
+    - instruction: A cover is outlined on thin galvanised sheet, to close an old vent in a van's side. Once cut out, it is to be pierced in place together with the panel and held by blind fasteners whose stems snap off.
       setting: A van conversion workshop.
   distractors:
-    look: [wire stripper]
-    function: [hand saw, phillips screwdriver, socket wrench]
-    trade: [wire brush, blowtorch]
+    look: [pruning shears, wire stripper]
+    function: [hand saw, phillips screwdriver, socket wrench, sewing needle]
 
 - name: bend a bar hot
   trade: Metalwork
@@ -341,22 +353,22 @@
       setting: A farm repair shop.
   distractors:
     look: [rubber mallet]
-    function: [heat gun, soldering iron]
-    trade: [tin snips, hacksaw, wire brush]
+    function: [soldering iron, clothes iron]
+    trade: [rivet gun, hacksaw, center punch]
 
 - name: derust and coat railings
   trade: Metalwork
   ordered: true
   steps: [[wire brush], [paintbrush]]
   scenarios:
-    - instruction: Ornate iron railings have loose, flaking rust in every twist. Get it off without power and work a coat of primer from the tin into all the scrolls.
+    - instruction: Ornate railings have loose, flaking rust in every twist. Get it off without power and work a coat of primer from the tin into all the scrolls.
       setting: A town-house front garden.
     - instruction: A cast-iron drain grating is scaly with loose rust between its bars. Scour it, without power, and give it a coat of black enamel that reaches every recess.
       setting: A paved courtyard.
   distractors:
     look: [broom]
-    function: [sponge, squeegee, mop]
-    trade: [center punch, hacksaw]
+    function: [sponge, mop]
+    trade: [center punch, hacksaw, ball peen hammer]
 
 - name: dress a weld and coat it
   trade: Metalwork
@@ -368,9 +380,9 @@
     - instruction: Thick stubs of old brackets stick out from a fixed steel stair. Take them down flush under power, and protect the small bright patches with enamel from the tin.
       setting: A warehouse fire escape.
   distractors:
-    look: [rotary cutter, broom, scrubbing brush]
+    look: [rotary cutter, broom]
     function: [hand plane, caulking gun]
-    trade: [bench vise]
+    trade: [c clamp, ball peen hammer]
 
 - name: make a steel bracket
   trade: Metalwork
@@ -382,20 +394,48 @@
     - instruction: Make a thick washer from a loose round steel bar, which has to be gripped solidly while a marked slice is parted off without power. The hole goes in the middle of the fresh face, started from a dent; leave the burrs.
       setting: A model engineer's shed.
   distractors:
-    look: [hand saw, rubber mallet, wood chisel, heat gun, phillips screwdriver]
-    trade: [wire brush]
+    look: [hand saw, rubber mallet, wood chisel, heat gun]
+    trade: [rivet gun, wire brush]
 
 - name: fit a key to size
   trade: Metalwork
-  ordered: true
-  steps: [[bench vise], [metal file, caliper]]
+  ordered: false
+  steps: [[bench vise, metal file, caliper]]
   scenarios:
     - instruction: A small loose steel key is about a fifth of a millimetre too thick. With it gripped solidly, bring it down without power to 6.00 mm, checked to a twentieth of a millimetre.
       setting: A gearbox repair shop.
     - instruction: A small loose brass block has to slide in a 14.50 mm slot and is a hair too wide. Grip it solidly and work it down without power until it reads within a twentieth of a millimetre of that size.
       setting: An instrument maker's workshop.
   distractors:
-    function: [tape measure, ruler, hand plane, grater, spirit level]
+    look: [wood chisel]
+    function: [tape measure, grater, spirit level]
+    trade: [hacksaw, ball peen hammer]
+
+- name: fix a bracket to hollow steel
+  trade: Metalwork
+  ordered: true
+  steps: [[center punch, ball peen hammer], [cordless drill], [rivet gun]]
+  scenarios:
+    - instruction: A ready-pierced bracket must go on a fixed, closed steel post with break-stem blind fasteners. The post has only scribed crosses so far, and its smooth face would make a bit skate.
+      setting: A car park.
+    - instruction: A maker's plate, which already has its holes, is to be fixed to a heavy hollow steel chassis rail with blind fasteners whose stems snap off. The positions are scribed, but nothing yet keeps a bit from wandering off them.
+      setting: A trailer factory.
+  distractors:
+    look: [phillips screwdriver, wood chisel, pencil, sewing needle]
+    trade: [bench vise, c clamp]
+
+- name: crop and blunt mesh
+  trade: Metalwork
+  ordered: true
+  steps: [[bolt cutters], [metal file]]
+  scenarios:
+    - instruction: A fixed panel of 6 mm steel mesh needs a gap for a drain, each marked bar severed in one squeeze. No sharp end may remain, and no power is available.
+      setting: A dog kennel.
+    - instruction: A steel shelf grid, held firm, has 6 mm rods that stick out too far. Crop each in a single squeeze and leave the ends rounded and safe to touch, without power.
+      setting: A cold store.
+  distractors:
+    look: [wire stripper, wood chisel]
+    function: [scissors, grater, hand saw]
     trade: [ball peen hammer]
 
 - name: check a voltage
@@ -409,7 +449,7 @@
       setting: An appliance repair counter.
   distractors:
     function: [caliper, spirit level, tape measure]
-    trade: [wire stripper, wire cutters, tweezers]
+    trade: [wire cutters, tweezers, needle nose pliers]
 
 - name: inspect tiny detail in the dark
   trade: Electrical
@@ -422,7 +462,7 @@
       setting: A factory during a night shutdown.
   distractors:
     look: [frying pan]
-    trade: [wire stripper, wire cutters, tape measure, needle nose pliers, utility knife]
+    trade: [soldering iron, heat gun, wire cutters, tape measure, utility knife]
 
 - name: place a surface-mount part
   trade: Electrical
@@ -434,9 +474,9 @@
     - instruction: A two-millimetre LED, too small for fingers, must be lifted onto the ready-tinned pads of a model's lighting board. Join it by touching each pad in turn to melt it.
       setting: A model railway club.
   distractors:
-    look: [phillips screwdriver, center punch]
-    function: [clothes iron]
-    trade: [wire stripper, wire cutters, utility knife]
+    look: [center punch]
+    function: [blowtorch, clothes iron]
+    trade: [wire stripper, hex key, utility knife]
 
 - name: fit a through-hole part
   trade: Electrical
@@ -448,9 +488,9 @@
     - instruction: All the resistors of a radio kit are in place, held by their splayed legs. The joints are still to be made, after which no surplus leg may stick out.
       setting: A hobbyist's desk.
   distractors:
-    look: [phillips screwdriver, rivet gun]
-    function: [blowtorch, clothes iron]
-    trade: [hex key, cordless drill]
+    look: [flat screwdriver]
+    function: [blowtorch, clothes iron, hedge shears]
+    trade: [cordless drill, pencil]
 
 - name: make an insulated splice
   trade: Electrical
@@ -462,9 +502,9 @@
     - instruction: A new pump's leads and the boat's supply leads are the right length but have no copper showing. Make fused, tinned joints and seal them in the shrink tubing already slipped on, with no flame aboard.
       setting: A boat's engine bay.
   distractors:
-    look: [cordless drill, phillips screwdriver, pruning shears, tin snips]
+    look: [cordless drill, tin snips]
     function: [blowtorch]
-    trade: [tape measure]
+    trade: [tape measure, flashlight, magnifying glass]
 
 - name: renew a damaged lead
   trade: Electrical
@@ -476,8 +516,9 @@
     - instruction: A sensor's thin cable is a metre too long. Clip out the excess and rejoin it with unnicked strands, a fused tin-alloy joint and tight shrink tubing, using no flame.
       setting: A robotics lab.
   distractors:
-    look: [cordless drill, phillips screwdriver, flat screwdriver, caulking gun, pruning shears]
-    function: [hedge shears]
+    look: [cordless drill, phillips screwdriver, flat screwdriver]
+    function: [blowtorch]
+    trade: [hex key, flashlight]
 
 - name: connect to a slotted terminal
   trade: Electrical
@@ -489,9 +530,9 @@
     - instruction: An unplugged speaker lead has a corroded end that must be clipped off. Connect fresh, unnicked copper to a terminal block whose fixings have a single slot.
       setting: A village hall stage.
   distractors:
-    look: [soldering iron, wood chisel]
-    function: [hex key, cordless drill, socket wrench]
-    trade: [tweezers]
+    look: [phillips screwdriver, soldering iron, pruning shears]
+    function: [cordless drill]
+    trade: [tweezers, magnifying glass]
 
 - name: hook a conductor on a terminal
   trade: Electrical
@@ -503,9 +544,9 @@
     - instruction: The stiff, solid earth lead of an unplugged machine is the right length but shows no copper. It must finish as a small, unnicked eye fastened under a cross-recessed fixing on the chassis.
       setting: A laundry's service room.
   distractors:
-    look: [soldering iron, rivet gun, tin snips]
-    function: [hex key, socket wrench]
-    trade: [tape measure]
+    look: [soldering iron, center punch, rivet gun]
+    function: [socket wrench]
+    trade: [tape measure, magnifying glass]
 
 - name: open a case and test
   trade: Electrical
@@ -519,7 +560,7 @@
   distractors:
     look: [soldering iron]
     function: [tape measure, adjustable wrench, spirit level]
-    trade: [wire stripper, wire cutters]
+    trade: [wire stripper, pencil]
 
 - name: trace and mend a bad joint
   trade: Electrical
@@ -531,8 +572,8 @@
     - instruction: A dead remote control is held together by cross-recessed fasteners. Find out by continuity which of its sound-looking battery connections has failed, and remake it with molten tin alloy.
       setting: A television repair shop.
   distractors:
-    look: [wood chisel]
-    function: [socket wrench, blowtorch, tape measure, cordless drill, adjustable wrench]
+    look: [wood chisel, center punch]
+    function: [socket wrench, tape measure, cordless drill, adjustable wrench]
 
 - name: reach a faulty switch
   trade: Electrical
@@ -544,9 +585,8 @@
     - instruction: A disconnected scooter's deck is closed with fasteners that have six-sided recesses. Find by resistance which of the two thermal fuses inside has blown, and clip that one out.
       setting: A scooter hire depot.
   distractors:
-    look: [tire lever]
-    function: [phillips screwdriver, flat screwdriver, tape measure, cordless drill]
-    trade: [heat gun]
+    look: [bolt cutters, crowbar]
+    function: [flat screwdriver, caliper, tape measure, cordless drill]
 
 - name: retrieve a part from a dark recess
   trade: Electrical
@@ -558,8 +598,23 @@
     - instruction: A stiff push-on connector sits down a narrow, unlit gap in an unplugged oven, where fingers do not fit. Locate it and tug it off undamaged, which takes a firm grip.
       setting: A restaurant kitchen after closing.
   distractors:
-    look: [wire cutters, bolt cutters, pruning shears]
+    look: [wire cutters, pruning shears]
+    function: [pipe wrench]
     trade: [soldering iron, tape measure, adjustable wrench]
+
+- name: find and replace a tiny part
+  trade: Electrical
+  ordered: true
+  steps: [[phillips screwdriver], [magnifying glass], [soldering iron, tweezers]]
+  scenarios:
+    - instruction: An unplugged camera is closed with cross-head fixings. One of the rice-grain capacitors inside has a crack too fine for the naked eye; find it by sight and swap it, melting only its own two joints.
+      setting: A camera repair shop.
+    - instruction: A key fob's case is held by a cross-recessed fastener. Inside, one of several two-millimetre resistors bears the wrong code, in print too small to read unaided; find it and exchange it without warming its neighbours.
+      setting: An electronics test bench.
+  distractors:
+    look: [frying pan]
+    function: [cordless drill, clothes iron, adjustable wrench]
+    trade: [wire stripper, pencil]
 
 - name: clear a blocked trap
   trade: Plumbing
@@ -573,7 +628,7 @@
   distractors:
     look: [funnel]
     function: [bicycle pump]
-    trade: [pipe wrench, adjustable wrench, blowtorch, hacksaw]
+    trade: [adjustable wrench, pipe cutter, hacksaw, pencil, spirit level]
 
 - name: turn round threaded steel
   trade: Plumbing
@@ -586,8 +641,8 @@
       setting: A farm's pump house.
   distractors:
     look: [adjustable wrench]
-    function: [socket wrench, lug wrench]
-    trade: [pipe cutter, plunger, hacksaw]
+    function: [socket wrench, lug wrench, phillips screwdriver]
+    trade: [pencil, spirit level]
 
 - name: hold and turn a joint
   trade: Plumbing
@@ -600,7 +655,7 @@
       setting: An allotment standpipe.
   distractors:
     function: [hex key, lug wrench, needle nose pliers]
-    trade: [pipe cutter, blowtorch, hacksaw]
+    trade: [pipe cutter, plunger, caulking gun]
 
 - name: fit a compression end
   trade: Plumbing
@@ -613,21 +668,21 @@
       setting: A cloakroom being refitted.
   distractors:
     look: [c clamp]
-    function: [hex key, lug wrench, hand saw, phillips screwdriver]
-    trade: [blowtorch]
+    function: [bolt cutters, hand saw, pruning shears]
+    trade: [blowtorch, spirit level]
 
 - name: sweat a copper joint
   trade: Plumbing
   ordered: true
   steps: [[pipe cutter], [wire brush], [blowtorch]]
   scenarios:
-    - instruction: A drained, tarnished copper tube must be parted at the mark, dead true and without swarf. The new end has to be scoured bright with steel bristles so that a ready-fluxed solder-ring elbow will take when it is fired.
+    - instruction: A drained, tarnished copper tube must be parted at the mark, dead true and without swarf. The new end has to be scoured bright with steel bristles so that a ready-fluxed capillary elbow will take under a flame.
       setting: An airing cupboard.
     - instruction: An old, dry copper branch is to be shortened at the mark, with no swarf, and closed with a ready-fluxed capillary cap. The filler will run only on a fresh end scratched bright with steel bristles and brought up to temperature by flame.
       setting: A kitchen being stripped out.
   distractors:
-    look: [paintbrush, c clamp]
-    function: [soldering iron, hand saw]
+    look: [paintbrush]
+    function: [soldering iron, bolt cutters, hand saw]
     trade: [pipe wrench, adjustable wrench]
 
 - name: make up a copper run
@@ -635,14 +690,14 @@
   ordered: true
   steps: [[tape measure, pencil], [pipe cutter], [blowtorch]]
   scenarios:
-    - instruction: A piece 1,640 mm long is needed from an unmarked length of bright, clean copper tube. Work to a drawn mark, leave no swarf, and sweat it into two ready-fluxed solder-ring fittings.
+    - instruction: A piece 1,640 mm long is needed from an unmarked length of bright, clean copper tube. Work to a drawn mark, leave no swarf, and sweat it into two ready-fluxed capillary fittings.
       setting: A new house at first fix.
     - instruction: Two ready-fluxed capillary elbows are about two metres apart, the exact distance unknown. Bridge them with clean, bright copper tube parted at a drawn mark without swarf, and make both joints by flame.
       setting: A school's heating plant.
   distractors:
     look: [c clamp]
-    function: [soldering iron, hand saw]
-    trade: [pipe wrench, adjustable wrench, phillips screwdriver]
+    function: [soldering iron, caliper]
+    trade: [caulking gun, pipe wrench, adjustable wrench]
 
 - name: renew a sealant bead
   trade: Plumbing
@@ -655,8 +710,8 @@
       setting: A staff kitchen.
   distractors:
     look: [cordless drill]
-    function: [rotary cutter, hacksaw]
-    trade: [pipe wrench, blowtorch, adjustable wrench]
+    function: [notched trowel, hacksaw]
+    trade: [blowtorch, adjustable wrench, pencil]
 
 - name: drain and remove a valve
   trade: Plumbing
@@ -669,8 +724,8 @@
       setting: A cafe's utility room.
   distractors:
     look: [colander]
-    function: [hex key, flat screwdriver]
-    trade: [pipe cutter, hacksaw, needle nose pliers]
+    function: [hex key, lug wrench]
+    trade: [blowtorch, hacksaw, needle nose pliers]
 
 - name: replace a tap cartridge
   trade: Plumbing
@@ -682,9 +737,9 @@
     - instruction: An isolated shower valve has a big brass headwork nut with flats, reachable only once the knob is off. The knob is held by a tiny fastener with a six-sided recess; remove the headwork unscarred.
       setting: A swimming pool's changing room.
   distractors:
-    look: [crowbar]
-    function: [phillips screwdriver, lug wrench]
-    trade: [pipe cutter, caulking gun, hacksaw]
+    look: [crowbar, tire lever]
+    function: [phillips screwdriver]
+    trade: [pipe cutter, blowtorch, hacksaw]
 
 - name: rewasher a tap
   trade: Plumbing
@@ -696,9 +751,9 @@
     - instruction: A broken spring is wedged far down inside a drained valve, beyond fingers, and needs a firm grip. Above it are a brass bonnet with flats and, covering that, a handwheel with a cross-recessed fastener; extract the spring.
       setting: A greenhouse irrigation manifold.
   distractors:
-    look: [tin snips, center punch]
-    function: [hex key]
-    trade: [pipe cutter, blowtorch, caulking gun]
+    look: [tin snips, pruning shears, center punch]
+    function: [hex key, lug wrench]
+    trade: [plunger]
 
 - name: shorten plastic waste
   trade: Plumbing
@@ -710,8 +765,8 @@
     - instruction: A plastic rainwater downpipe, held firm, has to be reduced to 2,100 mm and is not marked yet. Part it with fine teeth at a drawn mark, and bevel the burred end for a push-fit socket.
       setting: The side wall of a bungalow.
   distractors:
-    function: [tin snips, axe, pruning shears]
-    trade: [blowtorch, adjustable wrench, caulking gun]
+    function: [tin snips, pruning shears, multimeter]
+    trade: [adjustable wrench, caulking gun, bucket]
 
 - name: free a seized steel fitting
   trade: Plumbing
@@ -723,9 +778,9 @@
     - instruction: A round iron plug without flats is rusted into an empty cast-iron radiator. It will turn only after the scale round its thread is scratched away and the boss is made very hot by flame; remove it.
       setting: An architectural salvage yard.
   distractors:
-    look: [paintbrush]
-    function: [soldering iron, hex key, lug wrench, phillips screwdriver]
-    trade: [pipe cutter]
+    look: [paintbrush, caliper]
+    function: [soldering iron, socket wrench]
+    trade: [pipe cutter, tin snips]
 
 - name: check for plumb
   trade: Building and decorating
@@ -737,9 +792,9 @@
     - instruction: A washing machine walks across the floor when it spins. Find out whether its top is truly horizontal.
       setting: A laundry room.
   distractors:
-    look: [ruler, try square]
-    function: [tape measure]
-    trade: [pencil, sanding block, utility knife]
+    look: [try square]
+    function: [tape measure, multimeter]
+    trade: [putty knife, pencil, sanding block, utility knife, bucket, sponge]
 
 - name: break up masonry
   trade: Building and decorating
@@ -752,7 +807,7 @@
       setting: A demolition site.
   distractors:
     look: [wooden mallet, claw hammer, ball peen hammer]
-    trade: [putty knife, spirit level, paint roller]
+    trade: [putty knife, spirit level, sponge, pencil]
 
 - name: coat a wall and its edges
   trade: Building and decorating
@@ -764,9 +819,9 @@
     - instruction: A clean, primed garage floor is to be coated from a ready-filled tray. The wide expanse should go quickly, and the tight edges around the steps and posts must be neat.
       setting: A domestic garage.
   distractors:
-    look: [wire brush, rolling pin]
-    function: [brick trowel]
-    trade: [spirit level, rubber mallet, utility knife]
+    look: [wire brush]
+    function: [notched trowel, brick trowel]
+    trade: [spirit level, utility knife, spade]
 
 - name: fill and touch up
   trade: Building and decorating
@@ -778,7 +833,7 @@
     - instruction: Old fixing holes pepper a narrow window moulding. With ready-mixed stopper and a small pot of enamel, leave it flush, smooth and one colour again.
       setting: A Victorian bay window.
   distractors:
-    look: [garden trowel, spatula, wire brush, scrubbing brush, chef knife]
+    look: [notched trowel, garden trowel, wire brush, scrubbing brush, chef knife]
     trade: [spirit level]
 
 - name: repair and recoat a wall
@@ -791,9 +846,9 @@
     - instruction: A wide ceiling has shallow dents where a light track was removed. Make them good with ready-mixed compound, dead smooth, and recoat the whole expanse quickly from the filled tray; its borders are finished.
       setting: A shop refit.
   distractors:
-    look: [notched trowel, garden trowel, spatula]
-    function: [wire brush, angle grinder]
-    trade: [spirit level]
+    look: [spatula, rolling pin]
+    function: [angle grinder]
+    trade: [spirit level, sledgehammer, spade]
 
 - name: strip and refinish
   trade: Building and decorating
@@ -805,7 +860,7 @@
     - instruction: A window sill's thick, lead-free coating must be blistered with hot air and lifted off. The timber should then be made silky and given a coat of primer from the tin.
       setting: A cottage kitchen.
   distractors:
-    look: [cordless drill, brick trowel, spatula]
+    look: [cordless drill, spatula, garden trowel]
     function: [soldering iron]
     trade: [spirit level, rubber mallet]
 
@@ -820,8 +875,8 @@
       setting: The end of a driveway.
   distractors:
     look: [spatula, try square]
-    function: [notched trowel, paint roller]
-    trade: [sanding block, utility knife]
+    function: [paint roller]
+    trade: [sledgehammer, sanding block, utility knife]
 
 - name: bed a paving slab
   trade: Building and decorating
@@ -833,7 +888,7 @@
     - instruction: A slate hearth must sit dead horizontal on a deep bed of mortar, which is mixed and still in the tub. The slate is brittle and will need coaxing down with soft blows.
       setting: A sitting-room fireplace.
   distractors:
-    look: [sledgehammer, ball peen hammer, spatula]
+    look: [claw hammer, ball peen hammer, spatula]
     function: [paintbrush]
     trade: [sanding block, utility knife]
 
@@ -847,8 +902,8 @@
     - instruction: Whole marble tiles are to top an outdoor counter, on ready-mixed adhesive combed into even ridges. They must be tapped home without cracking and end up dead horizontal.
       setting: A barbecue area.
   distractors:
-    look: [claw hammer, ball peen hammer, sanding block, hand saw]
-    function: [garden trowel, paintbrush]
+    look: [ball peen hammer, sanding block, hand saw]
+    function: [garden trowel, paint roller, paintbrush]
 
 - name: trim and fix a tile
   trade: Building and decorating
@@ -860,9 +915,8 @@
     - instruction: A stone tile must lose a marked slot to fit round a post, and the mixed adhesive skins too fast to be spread until it fits. Bed it on even ridges and leave its polished face wiped clean with something soft and damp.
       setting: A shop entrance.
   distractors:
-    look: [hand saw, rotary cutter]
-    function: [garden trowel, wire brush, coping saw]
-    trade: [sledgehammer]
+    look: [hand saw, hand plane]
+    function: [paint roller, garden trowel, wire brush, coping saw]
 
 - name: hang a strip of wallpaper
   trade: Building and decorating
@@ -875,8 +929,8 @@
       setting: A nursery.
   distractors:
     look: [wire brush]
-    function: [brick trowel, notched trowel]
-    trade: [rubber mallet, sledgehammer, sanding block]
+    function: [brick trowel, hand saw]
+    trade: [rubber mallet, sledgehammer, sanding block, heat gun]
 
 - name: set out and bore fixing holes
   trade: Building and decorating
@@ -890,7 +944,7 @@
   distractors:
     look: [heat gun, caulking gun]
     function: [caliper]
-    trade: [notched trowel, sanding block, putty knife]
+    trade: [brick trowel, sanding block, putty knife]
 
 - name: size plasterboard
   trade: Building and decorating
@@ -903,8 +957,8 @@
       setting: A shed roof.
   distractors:
     look: [putty knife]
-    function: [caliper, peeler, seam ripper]
-    trade: [sledgehammer, angle grinder]
+    function: [peeler, seam ripper]
+    trade: [bucket, sponge, spade]
 
 - name: fix trim with adhesive and nails
   trade: Building and decorating
@@ -916,8 +970,23 @@
     - instruction: A thick plywood stair tread is marked but overlong, and must fit before any adhesive is applied. Bed it on beads from a cartridge and nail it down.
       setting: A staircase that squeaks.
   distractors:
-    look: [heat gun, sledgehammer]
+    look: [heat gun]
     function: [paint roller, brick trowel, paintbrush, pipe cutter]
+    trade: [phillips screwdriver]
+
+- name: remove a fixture and make good
+  trade: Building and decorating
+  ordered: true
+  steps: [[crowbar], [putty knife], [sanding block], [paint roller]]
+  scenarios:
+    - instruction: "A heavy batten is spiked across the middle of a big wall and will take long leverage to shift. Leave no trace of it: there is ready-mixed filler for the small holes, and a full tray of emulsion for the whole expanse, whose edges are done."
+      setting: A former stockroom.
+    - instruction: A false beam is fixed to a wide ceiling with long, sunken nails and must be forced off. With ready-mixed compound and a filled tray, leave the ceiling dead smooth and freshly coated; its borders need nothing.
+      setting: A pub being modernised.
+  distractors:
+    look: [rolling pin, spatula]
+    function: [wire brush, angle grinder]
+    trade: [spirit level, spade]
 
 - name: take single stems
   trade: Gardening
@@ -930,7 +999,7 @@
       setting: A small vineyard.
   distractors:
     look: [wire cutters, wire stripper, needle nose pliers]
-    trade: [spade, garden fork, watering can]
+    trade: [spade, garden fork, watering can, bucket]
 
 - name: split firewood
   trade: Gardening
@@ -942,9 +1011,8 @@
     - instruction: A campfire needs kindling, and there are only short, thick rounds of pine. Cleave them along the grain into thin sticks.
       setting: A forest campsite.
   distractors:
-    look: [wooden mallet, ball peen hammer]
-    function: [hand saw]
-    trade: [spade, garden fork, watering can]
+    look: [claw hammer, wooden mallet, ball peen hammer]
+    trade: [spade, garden fork, garden trowel, watering can, bucket, spray bottle]
 
 - name: clip and clear up
   trade: Gardening
@@ -952,13 +1020,13 @@
   steps: [[hedge shears], [garden rake]]
   scenarios:
     - instruction: A long run of privet has grown shaggy with soft shoots. Give it flat faces again and gather the clippings from the gravel beneath.
-      setting: A front garden.
+      setting: The front of a suburban house.
     - instruction: Box balls have lost their outline under a haze of soft growth. Restore their shape with long, sweeping strokes and draw the trimmings off the rough grass into a heap.
-      setting: A formal garden.
+      setting: The grounds of a stately home.
   distractors:
-    look: [spade, mop, squeegee]
+    look: [spade, squeegee]
     function: [garden trowel, wire cutters]
-    trade: [watering can]
+    trade: [watering can, hand saw]
 
 - name: plant small plants
   trade: Gardening
@@ -968,10 +1036,10 @@
     - instruction: Small pansies are to go into a window box that is already full of compost. Make a neat hole for each, and settle them in with a gentle shower.
       setting: A balcony.
     - instruction: Lettuce plugs need planting in the narrow gaps of a crowded raised bed. Finish by soaking their roots with a soft, rain-like flow.
-      setting: A kitchen garden.
+      setting: A vegetable plot.
   distractors:
-    look: [brick trowel, putty knife, spatula]
-    function: [notched trowel, garden fork, garden rake]
+    look: [oil can, spatula]
+    function: [notched trowel, garden fork, garden rake, spade]
 
 - name: prepare and sow a bed
   trade: Gardening
@@ -984,7 +1052,7 @@
       setting: A back lawn.
   distractors:
     look: [broom, oil can, squeegee, mop]
-    trade: [axe, hand saw]
+    trade: [hedge shears, sledgehammer]
 
 - name: plant a staked tree
   trade: Gardening
@@ -997,7 +1065,7 @@
       setting: A park border.
   distractors:
     look: [axe, claw hammer, ball peen hammer, oil can, garden rake]
-    trade: [crowbar]
+    trade: [hand saw]
 
 - name: lift and trim a crop
   trade: Gardening
@@ -1009,8 +1077,8 @@
     - instruction: A young currant bush is to be eased out of the soil with tines, keeping its roots whole. Any broken woody roots that come to light must be snipped back cleanly.
       setting: A fruit nursery.
   distractors:
-    look: [wire cutters, wire stripper, potato masher, needle nose pliers]
-    trade: [axe, watering can]
+    look: [wire cutters, wire stripper, needle nose pliers]
+    trade: [axe, watering can, spray bottle]
 
 - name: remove a stump
   trade: Gardening
@@ -1044,12 +1112,12 @@
   steps: [[spade], [garden fork], [garden rake]]
   scenarios:
     - instruction: A patch of lawn is to become a bed. The turf must be sliced off in neat slabs, the stony ground beneath loosened with tines, and the surface left fine and even.
-      setting: A suburban back garden.
+      setting: A suburban back yard.
     - instruction: A grass verge is to be readied for wildflowers, though not sown yet. Lift the sod in clean-edged pieces, break up the packed soil below without slicing the bindweed roots, and leave a smooth, crumbly surface.
       setting: A village roadside.
   distractors:
     look: [broom, potato masher, mop]
-    trade: [hand saw, watering can, sledgehammer]
+    trade: [hedge shears, hand saw, watering can]
 
 - name: sharpen and protect a blade
   trade: Gardening
@@ -1061,9 +1129,9 @@
     - instruction: A mower blade, removed and held firm, is crusted with rust and old grass that would clog any sharpening. Without power, restore its nicked edge and leave it with a few drops of lubricant for the winter.
       setting: A groundskeeper's store.
   distractors:
-    look: [watering can, wood chisel, spray bottle]
-    function: [hand plane, grater]
-    trade: [garden fork]
+    look: [wood chisel]
+    function: [garden rake, grater]
+    trade: [garden fork, axe, spade]
 
 - name: set a fence post
   trade: Gardening
@@ -1075,8 +1143,36 @@
     - instruction: A rotary washing line's ground tube is to be sunk in a deep hole in the lawn. It has to be dead upright before the soil is trodden back.
       setting: A back garden.
   distractors:
-    look: [garden rake, try square, ruler]
-    trade: [pruning shears, watering can, axe]
+    look: [try square, ruler]
+    function: [multimeter]
+    trade: [hedge shears, pruning shears, watering can]
+
+- name: prepare and plant a bed
+  trade: Gardening
+  ordered: true
+  steps: [[garden fork], [garden rake], [garden trowel], [watering can]]
+  scenarios:
+    - instruction: A hard, stony bed has to be loosened deeply with tines and left fine and even before fifty small plugs go in. Each gets its own fist-sized hole and a gentle shower.
+      setting: A municipal flower bed.
+    - instruction: Young leeks in little pots are to go into a trodden plot, whose soil must be broken up without slicing the couch grass roots and brought to a smooth tilth. Set them in small holes and settle them with a rain-like flow.
+      setting: A community allotment.
+  distractors:
+    look: [broom, mop, squeegee]
+    function: [notched trowel]
+    trade: [axe, hand saw]
+
+- name: shape and thin a shrub
+  trade: Gardening
+  ordered: false
+  steps: [[hedge shears, pruning shears]]
+  scenarios:
+    - instruction: A long yew screen needs its soft growth clipped to a flat face, and a few dead, finger-thick stems taken out from deep inside. Leave the clippings where they fall.
+      setting: A manor house garden.
+    - instruction: A big lavender border must have its soft flower stalks swept off to an even mound, and some woody, finger-thick branches removed singly at the base. Someone else will tidy up.
+      setting: A herb garden in late summer.
+  distractors:
+    look: [bolt cutters, wire cutters, wire stripper]
+    trade: [spade, garden fork, garden trowel, watering can, bucket]
 
 - name: open a sealed tin
   trade: Cooking
@@ -1088,8 +1184,9 @@
     - instruction: The condensed milk for a dessert is sealed in a plain steel tin without a tab. Remove the top safely.
       setting: A campsite kitchen.
   distractors:
-    look: [wire cutters, wire stripper, needle nose pliers]
-    trade: [peeler, whisk, ladle]
+    look: [wire cutters, needle nose pliers]
+    function: [corkscrew]
+    trade: [peeler, ladle, saucepan, scissors]
 
 - name: draw a wine stopper
   trade: Cooking
@@ -1098,11 +1195,11 @@
   scenarios:
     - instruction: A bottle of red wine has had its foil removed, but the natural stopper is flush with the neck. Draw it out in one piece.
       setting: A restaurant's bar.
-    - instruction: A recipe calls for dry sherry from a new bottle, whose bark stopper is driven fully in. Open it without getting crumbs in the drink.
+    - instruction: A recipe calls for dry sherry from a new bottle, whose natural stopper is driven fully in. Open it without getting crumbs in the drink.
       setting: A home kitchen.
   distractors:
     function: [can opener, cordless drill]
-    trade: [whisk, grater, ladle, cookie cutter]
+    trade: [grater, ladle, potato masher, spatula, saucepan, chef knife]
 
 - name: shape biscuits
   trade: Cooking
@@ -1116,7 +1213,7 @@
   distractors:
     look: [paint roller]
     function: [potato masher]
-    trade: [whisk, ladle, frying pan, saucepan]
+    trade: [whisk, peeler, ladle, frying pan, saucepan, scissors]
 
 - name: skin and shred
   trade: Cooking
@@ -1128,8 +1225,8 @@
     - instruction: Raw potatoes are needed as coarse shreds for rosti, with no trace of skin and little waste. Cooking comes later.
       setting: A mountain inn's kitchen.
   distractors:
-    function: [hand plane, metal file]
-    trade: [rolling pin, ladle, frying pan, saucepan]
+    function: [hand plane, metal file, scissors]
+    trade: [ladle, can opener, frying pan, saucepan]
 
 - name: boil and drain
   trade: Cooking
@@ -1142,7 +1239,7 @@
       setting: A canteen.
   distractors:
     function: [funnel]
-    trade: [grater, rolling pin, corkscrew, cookie cutter, chef knife]
+    trade: [grater, whisk, chef knife, spatula, scissors]
 
 - name: make a root puree
   trade: Cooking
@@ -1155,8 +1252,8 @@
       setting: A pub kitchen.
   distractors:
     look: [frying pan, utility knife]
-    function: [grater]
-    trade: [can opener, corkscrew, spatula]
+    function: [rolling pin, grater]
+    trade: [corkscrew, spatula]
 
 - name: boil and crush
   trade: Cooking
@@ -1170,20 +1267,20 @@
   distractors:
     look: [frying pan]
     function: [rolling pin, funnel]
-    trade: [peeler, chef knife, can opener]
+    trade: [chef knife, cookie cutter, spatula]
 
 - name: make pancakes
   trade: Cooking
   ordered: true
   steps: [[whisk], [frying pan], [spatula]]
   scenarios:
-    - instruction: Flour, eggs and milk sit unmixed in a jug. Turn them into lump-free pancakes, browned on both sides and too thick to toss.
+    - instruction: Flour, eggs and milk sit unmixed in a jug. Turn them into lump-free drop scones, browned on both sides and too thick to toss.
       setting: A breakfast cafe.
     - instruction: Eggs and milk sit unbeaten in a dish beside sliced bread. Make French toast from a smooth mixture, golden on both sides and turned without tearing.
       setting: A guest house kitchen.
   distractors:
-    look: [potato masher, putty knife, brick trowel]
-    trade: [grater, rolling pin, chef knife]
+    look: [putty knife, brick trowel, magnifying glass]
+    trade: [grater, peeler, corkscrew, chef knife, scissors]
 
 - name: make a cheese omelette
   trade: Cooking
@@ -1210,8 +1307,8 @@
       setting: A care home kitchen.
   distractors:
     look: [colander, wire cutters]
-    function: [corkscrew, funnel]
-    trade: [rolling pin, chef knife]
+    function: [corkscrew]
+    trade: [peeler, grater, rolling pin, chef knife, scissors]
 
 - name: mull wine
   trade: Cooking
@@ -1220,12 +1317,12 @@
   scenarios:
     - instruction: A bottle of red wine still has its natural stopper driven in, and the spices are ready in a sachet. Serve it hot, dipped out into mugs.
       setting: A winter market stall.
-    - instruction: Farm cider, sealed with a flush bark stopper, is to be warmed on the hob with whole spices. Guests should get equal helpings dipped straight from the stove.
+    - instruction: Farm cider, sealed with a flush, natural stopper like that of a wine bottle, is to be warmed on the hob with whole spices. Guests should get equal helpings dipped straight from the stove.
       setting: A farmhouse on bonfire night.
   distractors:
     look: [frying pan]
     function: [can opener]
-    trade: [rolling pin, cookie cutter, spatula, chef knife]
+    trade: [cookie cutter, spatula, chef knife, scissors]
 
 - name: bottle a liquid
   trade: Cooking
@@ -1237,9 +1334,9 @@
     - instruction: A wide vat of chilli sauce is too heavy to lift and has no tap. Fill a row of small-mouthed bottles from it cleanly.
       setting: A market producer's kitchen.
   distractors:
-    look: [frying pan]
+    look: [frying pan, plunger]
     function: [colander]
-    trade: [whisk, spatula, peeler, can opener]
+    trade: [whisk, chef knife, scissors]
 
 - name: slice and brown
   trade: Cooking
@@ -1251,9 +1348,9 @@
     - instruction: A set loaf of polenta must become neat slices, crisped on both faces in butter on the hob. They are fragile and need support from beneath when turned.
       setting: A trattoria.
   distractors:
-    look: [ladle, putty knife]
-    function: [peeler]
-    trade: [whisk, corkscrew, rolling pin]
+    look: [ladle, putty knife, saucepan]
+    function: [peeler, scissors]
+    trade: [whisk, rolling pin]
 
 - name: skin and dice
   trade: Cooking
@@ -1266,8 +1363,8 @@
       setting: A caterer's prep room.
   distractors:
     look: [putty knife]
-    function: [grater, cookie cutter]
-    trade: [whisk, ladle, saucepan]
+    function: [grater, cookie cutter, scissors]
+    trade: [whisk, rolling pin, ladle, frying pan, saucepan]
 
 - name: make pastry shapes with cheese
   trade: Cooking
@@ -1281,7 +1378,7 @@
   distractors:
     look: [paint roller]
     function: [potato masher, metal file]
-    trade: [ladle, corkscrew, saucepan]
+    trade: [ladle, frying pan, saucepan]
 
 - name: roll and slice dough
   trade: Cooking
@@ -1293,8 +1390,22 @@
     - instruction: A block of chilled puff pastry must become thin, even triangles with clean, straight edges. Leave them unbaked.
       setting: A patisserie.
   distractors:
-    function: [cookie cutter, potato masher, peeler]
-    trade: [corkscrew, ladle, frying pan]
+    look: [paint roller]
+    function: [cookie cutter, peeler]
+    trade: [corkscrew, frying pan, saucepan]
+
+- name: make shredded root cakes
+  trade: Cooking
+  ordered: true
+  steps: [[peeler], [grater], [frying pan], [spatula]]
+  scenarios:
+    - instruction: Whole raw potatoes are to become hash browns, with no skin in them and little waste. The cakes of coarse shreds should be crisp on both sides and stay in one piece.
+      setting: A diner.
+    - instruction: Whole raw parsnips, already topped, must end up as skinless rosti. Cook the coarse shreds in butter on the hob as small, fragile cakes, golden on both faces.
+      setting: A bistro kitchen.
+  distractors:
+    look: [ladle, saucepan, putty knife]
+    trade: [potato masher, can opener, cookie cutter]
 
 - name: unpick stitches
   trade: Sewing
@@ -1306,9 +1417,9 @@
     - instruction: A company badge is machine-stitched closely onto a jacket. Get it off, leaving both badge and jacket unharmed.
       setting: A uniform store.
   distractors:
-    look: [soldering iron]
+    look: [phillips screwdriver]
     function: [rotary cutter, peeler]
-    trade: [clothes iron, tape measure, pencil]
+    trade: [clothes iron, pencil, spray bottle]
 
 - name: thread a casing
   trade: Sewing
@@ -1320,8 +1431,9 @@
     - instruction: Elastic of the right length has to travel all the way round a skirt's closed waistband. Feed it through, fastened to something that locks shut and is easy to feel through the cloth; it will be joined later.
       setting: A costume workshop.
   distractors:
+    look: [tweezers]
     function: [staple gun]
-    trade: [seam ripper, clothes iron, scissors, tape measure, pencil]
+    trade: [seam ripper, clothes iron, scissors, pencil, spray bottle]
 
 - name: slice straight strips
   trade: Sewing
@@ -1334,8 +1446,8 @@
       setting: A bridal workroom.
   distractors:
     look: [spirit level]
-    function: [seam ripper, cookie cutter]
-    trade: [sewing needle, safety pin, pencil]
+    function: [seam ripper, multimeter]
+    trade: [sewing needle, safety pin, pencil, tweezers]
 
 - name: redo a hem
   trade: Sewing
@@ -1347,8 +1459,8 @@
     - instruction: Curtains are too short, and their hems are tightly machined. Let them down to the chalk line, with the old fold gone and a crisp new one set before you slip-stitch them with the ready-cut thread.
       setting: A theatre wardrobe.
   distractors:
-    look: [soldering iron, center punch, pencil]
-    function: [rotary cutter, heat gun, peeler]
+    look: [soldering iron, pencil]
+    function: [rotary cutter, heat gun, staple gun, peeler]
 
 - name: shorten a garment
   trade: Sewing
@@ -1360,8 +1472,8 @@
     - instruction: A linen sleeve is to become a short one, along lines that are already chalked. The raw edge must be turned under in a sharp, steamed crease and then slip-stitched.
       setting: A home workroom.
   distractors:
-    look: [pruning shears, pencil]
-    function: [soldering iron, heat gun, wire cutters, seam ripper]
+    look: [center punch, hand plane, pencil]
+    function: [soldering iron, wire cutters, seam ripper]
 
 - name: attach a button
   trade: Sewing
@@ -1373,8 +1485,7 @@
     - instruction: A teddy bear has a small split along one side, and a length of thread is ready. Close it invisibly and snip the ends flush.
       setting: A toy hospital.
   distractors:
-    look: [pencil, safety pin]
-    function: [staple gun]
+    look: [center punch, pencil, safety pin]
     trade: [clothes iron, ruler, tape measure]
 
 - name: replace waistband elastic
@@ -1387,8 +1498,8 @@
     - instruction: A bag's cord channel was machined shut at one end by mistake. Open those stitches, work the cord through on something that clips onto it, and secure the opening with a few new stitches of ready-cut thread.
       setting: A craft stall.
   distractors:
-    look: [center punch, soldering iron, pencil]
-    function: [rotary cutter]
+    look: [soldering iron, pencil]
+    function: [rotary cutter, rivet gun]
     trade: [ruler, tape measure]
 
 - name: prepare patchwork pieces
@@ -1396,14 +1507,14 @@
   ordered: true
   steps: [[clothes iron], [rotary cutter, ruler]]
   scenarios:
-    - instruction: Badly creased cotton is to become exact 100 mm squares, which will be true only if it is perfectly smooth first. Slice them on the plain self-healing mat without lifting or marking the cloth.
+    - instruction: Badly creased cotton is to become exact 100 mm squares, which will be true only if it is perfectly smooth first. Slice them on the plain self-healing mat without lifting or marking the fabric.
       setting: A patchwork class.
     - instruction: Crumpled linen must yield straight 40 mm bindings, and any wrinkle would spoil their width. It has to stay lying on the unprinted self-healing mat while it is sliced, with no marks made.
       setting: A bookbinder's studio.
   distractors:
-    look: [spirit level, angle grinder]
-    function: [seam ripper, soldering iron]
-    trade: [sewing needle, safety pin]
+    look: [spirit level]
+    function: [seam ripper, multimeter]
+    trade: [sewing needle, safety pin, tweezers]
 
 - name: make a fused patch
   trade: Sewing
@@ -1412,12 +1523,26 @@
   scenarios:
     - instruction: A leaf template is to be traced on the paper backing of fusible fabric. Snip the shape out and bond it permanently to a tote bag, without stitches.
       setting: A school textiles room.
-    - instruction: A worn knee needs an oval of hot-melt mending cloth, its outline drawn round a template on the backing. Snip it out and bond it on, with no stitching.
+    - instruction: A worn knee needs an oval of hot-melt mending fabric, its outline drawn round a template on the backing. Snip it out and bond it on, with no stitching.
       setting: A repair cafe.
   distractors:
     look: [sewing needle, pruning shears]
     function: [seam ripper, soldering iron]
-    trade: [safety pin, ruler]
+    trade: [ruler, magnifying glass]
+
+- name: remove embroidery
+  trade: Sewing
+  ordered: true
+  steps: [[seam ripper], [tweezers]]
+  scenarios:
+    - instruction: A name is densely machine-embroidered on a shirt. Sever its stitches without harming the cloth, and pluck out the remaining wisps, which are too short for fingers.
+      setting: A workwear supplier.
+    - instruction: A buttonhole was closely machined in the wrong place, though not yet opened. Undo it without damaging the fabric, and pull out every fragment of thread too tiny to pinch.
+      setting: A shirtmaker's workroom.
+  distractors:
+    look: [soldering iron, center punch]
+    function: [rotary cutter, peeler]
+    trade: [ruler, pencil]
 
 - name: collect dry debris
   trade: Cleaning
@@ -1429,8 +1554,8 @@
     - instruction: Hair clippings cover the floor at closing time. Gather them and lift them into the bin, keeping the floor dry.
       setting: A barber's shop.
   distractors:
-    look: [garden rake, paintbrush, mop]
-    function: [sponge]
+    look: [paintbrush, mop]
+    function: [sponge, wire brush]
     trade: [spray bottle, bucket]
 
 - name: wash a hard floor
@@ -1443,8 +1568,9 @@
     - instruction: Sticky lemonade has dried over a large tiled floor that is otherwise clean. Wash it without kneeling, with rinsing water kept beside you.
       setting: A cafe after closing.
   distractors:
-    look: [broom, garden rake, colander]
+    look: [broom, garden rake]
     function: [dustpan, wire brush, funnel]
+    trade: [plunger]
 
 - name: clear and wash a floor
   trade: Cleaning
@@ -1470,8 +1596,8 @@
     - instruction: A glass shower screen needs its daily going-over, with no rubbing. It should get a fine mist of diluted vinegar and be left dry and streak-free, without cloths.
       setting: A hotel bathroom.
   distractors:
-    look: [oil can]
-    function: [mop, dustpan, scrubbing brush, wire brush]
+    look: [paint roller, garden rake, blowtorch]
+    function: [mop, dustpan]
     trade: [putty knife]
 
 - name: wash dirty glass
@@ -1484,7 +1610,7 @@
     - instruction: A conservatory's low panes are green with grime. Carry soapy water out to them, loosen the dirt with something soft and absorbent, and finish without streaks or lint.
       setting: A back garden.
   distractors:
-    look: [sanding block, garden rake, paint roller]
+    look: [sanding block, garden rake, colander]
     function: [broom, dustpan, wire brush]
 
 - name: scour a rough surface
@@ -1497,8 +1623,8 @@
     - instruction: A rubber stable mat has muck ground into its ribs, and no hose reaches it. Fetch several litres of disinfectant and work it in hard, on your knees, with stiff non-metal bristles.
       setting: A riding school.
   distractors:
-    look: [wire brush, sanding block, paintbrush, colander]
-    function: [dustpan, squeegee]
+    look: [wire brush, sanding block, paintbrush]
+    function: [dustpan, squeegee, garden rake]
 
 - name: treat a stained surface
   trade: Cleaning
@@ -1510,8 +1636,8 @@
     - instruction: A canvas chair seat has a ground-in stain. Mist it with remover, work it out of the weave with stiff non-metal bristles, and soak up the dirty foam.
       setting: A hotel terrace.
   distractors:
-    look: [wire brush, sanding block, paintbrush]
-    function: [broom, dustpan, squeegee]
+    look: [wire brush, sanding block, oil can, paintbrush]
+    function: [dustpan, mop]
 
 - name: refill and mist
   trade: Cleaning
@@ -1525,7 +1651,7 @@
   distractors:
     look: [oil can, blowtorch]
     function: [colander]
-    trade: [broom, dustpan, squeegee]
+    trade: [dustpan, scrubbing brush, sponge]
 
 - name: lift hardened deposits
   trade: Cleaning
@@ -1537,9 +1663,23 @@
     - instruction: Candle wax has set in puddles across a stone floor. Lift it with a broad, blunt blade and bin the scattered flakes, using no water.
       setting: A chapel after a vigil.
   distractors:
-    look: [chef knife, paintbrush]
-    function: [sponge, notched trowel]
-    trade: [spray bottle, bucket]
+    look: [mop, chef knife, paintbrush]
+    function: [sponge, squeegee]
+    trade: [bucket]
+
+- name: deal with an overflow
+  trade: Cleaning
+  ordered: false
+  steps: [[plunger, mop, bucket]]
+  scenarios:
+    - instruction: A clogged sink has overflowed across a tiled floor. Shift the soft blockage by suction, and take up the water from the floor while standing, carrying it to an outside drain.
+      setting: A canteen's wash-up area.
+    - instruction: A shower's outlet is plugged with soap, and the changing room is awash. Free the outlet with pressure and suction, and soak up the flood without kneeling so that it can be carried away.
+      setting: A football club.
+  distractors:
+    look: [broom, garden rake]
+    function: [dustpan, wire brush, bicycle pump]
+    trade: [putty knife]
 
 - name: inflate a tire
   trade: Vehicle repair
@@ -1552,7 +1692,7 @@
       setting: A stable yard.
   distractors:
     function: [plunger, spray bottle]
-    trade: [tire lever, car jack, lug wrench, oil can]
+    trade: [car jack, oil can, bucket, sponge, bench vise]
 
 - name: lubricate a pivot
   trade: Vehicle repair
@@ -1566,7 +1706,7 @@
   distractors:
     look: [watering can, blowtorch]
     function: [funnel]
-    trade: [bicycle pump, tire lever, socket wrench]
+    trade: [bicycle pump, car jack, bucket, bench vise]
 
 - name: remove a road wheel
   trade: Vehicle repair
@@ -1578,8 +1718,8 @@
     - instruction: A chocked trailer has no brakes, so its wheels turn freely once raised, and their nuts are very tight. Take one wheel off for repair.
       setting: A boat yard.
   distractors:
-    function: [hex key, pipe wrench, phillips screwdriver]
-    trade: [bicycle pump, oil can, bench vise]
+    function: [tire lever, pipe wrench, phillips screwdriver]
+    trade: [bicycle pump, bucket, sponge]
 
 - name: change an inner tube
   trade: Vehicle repair
@@ -1591,9 +1731,9 @@
     - instruction: A wheelchair's quick-release wheel is off and needs its new inner tube; the bead will not come over the rim with fingers alone. Leave it at full pressure, with the rim unmarked.
       setting: A mobility workshop.
   distractors:
-    look: [crowbar, hex key]
+    look: [hex key]
     function: [car jack, spray bottle]
-    trade: [socket wrench, funnel]
+    trade: [socket wrench, multimeter, bench vise]
 
 - name: mend a nutted wheel
   trade: Vehicle repair
@@ -1605,8 +1745,9 @@
     - instruction: A sack truck's flat wheel must come off its axle, where a nut of unknown size holds it, before the tight bead can be prised off without scratching the rim. Fit the new tube and leave it firm.
       setting: A warehouse.
   distractors:
+    look: [crowbar]
     function: [car jack, lug wrench, phillips screwdriver, spray bottle]
-    trade: [oil can, funnel]
+    trade: [flashlight]
 
 - name: patch an inner tube
   trade: Vehicle repair
@@ -1618,9 +1759,9 @@
     - instruction: A pram wheel, already off, has a tack marking its puncture and a very tight bead. Repair the tube with a glued patch, which needs a scuffed surface, and make the wheel firm again.
       setting: A family garage.
   distractors:
-    look: [crowbar, sponge]
-    function: [car jack, angle grinder]
-    trade: [lug wrench, oil can]
+    look: [hex key, sponge]
+    function: [angle grinder]
+    trade: [socket wrench, oil can, funnel]
 
 - name: drain and refill
   trade: Vehicle repair
@@ -1633,7 +1774,7 @@
       setting: A tractor dealer's workshop.
   distractors:
     look: [colander]
-    function: [pipe wrench, flat screwdriver]
+    function: [pipe wrench, phillips screwdriver]
     trade: [car jack, bicycle pump, crowbar]
 
 - name: service a spark plug
@@ -1647,7 +1788,7 @@
       setting: A van depot.
   distractors:
     look: [paintbrush]
-    function: [phillips screwdriver, flat screwdriver]
+    function: [pipe wrench, phillips screwdriver]
     trade: [car jack, bicycle pump, tire lever]
 
 - name: free and clean a hub
@@ -1661,7 +1802,7 @@
       setting: A caravan storage site.
   distractors:
     look: [paintbrush]
-    function: [pipe wrench, broom]
+    function: [tire lever, pipe wrench]
     trade: [bicycle pump, needle nose pliers, bench vise]
 
 - name: retract a brake piston
@@ -1674,8 +1815,9 @@
     - instruction: A chocked van, still on the ground with very tight wheel nuts, needs room made for thicker brake pads; a stand is ready. The brake body is held by small recessed six-sided bolts, and once it is free its piston has to be squeezed steadily home.
       setting: A fleet workshop.
   distractors:
-    function: [tire lever, pipe wrench, phillips screwdriver]
-    trade: [bicycle pump, hacksaw, caliper]
+    look: [pipe cutter]
+    function: [tire lever, phillips screwdriver]
+    trade: [bicycle pump, funnel, hacksaw]
 
 - name: replace a brake cable
   trade: Vehicle repair
@@ -1687,23 +1829,22 @@
     - instruction: A scooter's new throttle cable is at the right tension in an anchor whose loose fastener has a six-sided recess. Lock it there, after which the spare length must be nipped off.
       setting: A scooter repair stall.
   distractors:
-    look: [tire lever, pruning shears]
-    function: [phillips screwdriver, lug wrench]
-    trade: [car jack, bicycle pump]
+    function: [flat screwdriver, lug wrench, pipe wrench]
+    trade: [car jack, bicycle pump, bucket, sponge]
 
-- name: service a seat post
+- name: tighten and wash a bike
   trade: Vehicle repair
-  ordered: true
-  steps: [[hex key], [sponge, bucket]]
+  ordered: false
+  steps: [[hex key, sponge, bucket]]
   scenarios:
-    - instruction: A bike's seat post is locked by a bolt with a six-sided recess. Only when it is out should you fetch suds and wash the grit off it with something soft and absorbent.
+    - instruction: A muddy bike has a loose saddle, whose bolt has a six-sided recess. Leave the saddle tight and the frame washed in several litres of suds with something soft and absorbent; there is no hose.
       setting: A mountain bike trail centre.
-    - instruction: A motorcycle's side panel is held by fasteners with six-sided recesses. Take it off before any water is drawn, then wash it in several litres of suds with something soft that will not scratch.
+    - instruction: A grimy motorcycle has a rattling panel whose fasteners have six-sided recesses. Cure the rattle, and wash the bodywork in several litres of suds with something soft that will not scratch.
       setting: A motorcycle valeting bay.
   distractors:
     look: [sanding block, colander]
-    function: [wire brush, pipe wrench]
-    trade: [car jack, bicycle pump]
+    function: [lug wrench]
+    trade: [car jack, bicycle pump, multimeter, flashlight]
 
 - name: adjust and lubricate gears
   trade: Vehicle repair
@@ -1717,4 +1858,4 @@
   distractors:
     look: [watering can]
     function: [lug wrench, socket wrench]
-    trade: [car jack, bicycle pump, tire lever]
+    trade: [bicycle pump, multimeter, bucket, flashlight]
