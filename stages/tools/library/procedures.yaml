@@ -285,8 +285,8 @@
     - instruction: Two mating steel flanges are about to be separated. Strike a pair of small permanent dots on them so that they can be put back the same way round.
       setting: A pump overhaul bay.
   distractors:
-    look: [pencil, phillips screwdriver, metal file, sewing needle]
-    trade: [rivet gun, bench vise]
+    look: [pencil, phillips screwdriver, rubber mallet, metal file, sewing needle]
+    trade: [rivet gun]
 
 - name: shorten a steel rod
   trade: Metalwork
@@ -421,8 +421,8 @@
     - instruction: A maker's plate, which already has its holes, is to be fixed to a heavy hollow steel chassis rail with blind fasteners whose stems snap off. The positions are scribed, but nothing yet keeps a bit from wandering off them.
       setting: A trailer factory.
   distractors:
-    look: [phillips screwdriver, wood chisel, pencil, sewing needle]
-    trade: [bench vise, c clamp]
+    look: [staple gun, phillips screwdriver, wood chisel, pencil, sewing needle]
+    trade: [bench vise]
 
 - name: crop and blunt mesh
   trade: Metalwork
@@ -874,8 +874,8 @@
     - instruction: A gate pier needs its capping stone, and the mortar is mixed. Set the stone on a full bed and confirm that it does not tilt either way.
       setting: The end of a driveway.
   distractors:
-    look: [spatula, try square]
-    function: [paint roller]
+    look: [spatula]
+    function: [notched trowel, paint roller]
     trade: [sledgehammer, sanding block, utility knife]
 
 - name: bed a paving slab
@@ -999,7 +999,7 @@
       setting: A small vineyard.
   distractors:
     look: [wire cutters, wire stripper, needle nose pliers]
-    trade: [spade, garden fork, watering can, bucket]
+    trade: [spade, garden fork, watering can]
 
 - name: split firewood
   trade: Gardening
@@ -1064,8 +1064,8 @@
     - instruction: A standard rose is to go in a knee-deep hole in soft ground, against a thick post that takes full two-handed swings to drive into the bottom. Leave it planted and well soaked with a rain-like flow.
       setting: A park border.
   distractors:
-    look: [axe, claw hammer, ball peen hammer, oil can, garden rake]
-    trade: [hand saw]
+    look: [claw hammer, ball peen hammer, oil can, garden rake]
+    trade: [hedge shears, hand saw]
 
 - name: lift and trim a crop
   trade: Gardening
@@ -1077,8 +1077,8 @@
     - instruction: A young currant bush is to be eased out of the soil with tines, keeping its roots whole. Any broken woody roots that come to light must be snipped back cleanly.
       setting: A fruit nursery.
   distractors:
-    look: [wire cutters, wire stripper, needle nose pliers]
-    trade: [axe, watering can, spray bottle]
+    look: [bolt cutters, wire stripper, needle nose pliers]
+    trade: [axe, sledgehammer, spray bottle]
 
 - name: remove a stump
   trade: Gardening
@@ -1103,8 +1103,9 @@
     - instruction: Take finger-thick cuttings from a willow and set them in small holes dug in a trough of compost. They should end up soaked by a soft, rain-like flow.
       setting: A nursery's propagation yard.
   distractors:
-    look: [wire cutters, oil can, wire stripper]
+    look: [hedge shears, oil can]
     function: [spade, garden fork, garden rake]
+    trade: [axe]
 
 - name: turn turf into a seedbed
   trade: Gardening
@@ -1171,7 +1172,7 @@
     - instruction: A big lavender border must have its soft flower stalks swept off to an even mound, and some woody, finger-thick branches removed singly at the base. Someone else will tidy up.
       setting: A herb garden in late summer.
   distractors:
-    look: [bolt cutters, wire cutters, wire stripper]
+    look: [wire cutters, wire stripper]
     trade: [spade, garden fork, garden trowel, watering can, bucket]
 
 - name: open a sealed tin
@@ -1251,9 +1252,9 @@
     - instruction: Large raw yams are to top a pie as a smooth, skinless puree. Their skins come off thinly while they are whole, and they are boiled in chunks and thoroughly drained.
       setting: A pub kitchen.
   distractors:
-    look: [frying pan, utility knife]
+    look: [frying pan]
     function: [rolling pin, grater]
-    trade: [corkscrew, spatula]
+    trade: [can opener, corkscrew, spatula]
 
 - name: boil and crush
   trade: Cooking
@@ -1404,8 +1405,8 @@
     - instruction: Whole raw parsnips, already topped, must end up as skinless rosti. Cook the coarse shreds in butter on the hob as small, fragile cakes, golden on both faces.
       setting: A bistro kitchen.
   distractors:
-    look: [ladle, saucepan, putty knife]
-    trade: [potato masher, can opener, cookie cutter]
+    look: [ladle, putty knife]
+    trade: [potato masher, can opener, corkscrew, cookie cutter]
 
 - name: unpick stitches
   trade: Sewing
@@ -1419,7 +1420,7 @@
   distractors:
     look: [phillips screwdriver]
     function: [rotary cutter, peeler]
-    trade: [clothes iron, pencil, spray bottle]
+    trade: [ruler, pencil, safety pin]
 
 - name: thread a casing
   trade: Sewing
@@ -1623,8 +1624,8 @@
     - instruction: A rubber stable mat has muck ground into its ribs, and no hose reaches it. Fetch several litres of disinfectant and work it in hard, on your knees, with stiff non-metal bristles.
       setting: A riding school.
   distractors:
-    look: [wire brush, sanding block, paintbrush]
-    function: [dustpan, squeegee, garden rake]
+    look: [wire brush, sanding block, paintbrush, colander]
+    function: [dustpan, garden rake]
 
 - name: treat a stained surface
   trade: Cleaning
@@ -1745,8 +1746,8 @@
     - instruction: A sack truck's flat wheel must come off its axle, where a nut of unknown size holds it, before the tight bead can be prised off without scratching the rim. Fit the new tube and leave it firm.
       setting: A warehouse.
   distractors:
-    look: [crowbar]
-    function: [car jack, lug wrench, phillips screwdriver, spray bottle]
+    look: [crowbar, caliper]
+    function: [car jack, phillips screwdriver, spray bottle]
     trade: [flashlight]
 
 - name: patch an inner tube
