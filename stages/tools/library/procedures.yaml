@@ -1077,8 +1077,9 @@
     - instruction: A young currant bush is to be eased out of the soil with tines, keeping its roots whole. Any broken woody roots that come to light must be snipped back cleanly.
       setting: A fruit nursery.
   distractors:
-    look: [bolt cutters, wire stripper, needle nose pliers]
-    trade: [axe, sledgehammer, spray bottle]
+    look: [needle nose pliers, potato masher]
+    function: [brick trowel]
+    trade: [axe, spray bottle, sledgehammer]
 
 - name: remove a stump
   trade: Gardening
@@ -1103,8 +1104,8 @@
     - instruction: Take finger-thick cuttings from a willow and set them in small holes dug in a trough of compost. They should end up soaked by a soft, rain-like flow.
       setting: A nursery's propagation yard.
   distractors:
-    look: [hedge shears, oil can]
-    function: [spade, garden fork, garden rake]
+    look: [oil can]
+    function: [spade, garden fork, garden rake, funnel]
     trade: [axe]
 
 - name: turn turf into a seedbed
@@ -1418,9 +1419,9 @@
     - instruction: A company badge is machine-stitched closely onto a jacket. Get it off, leaving both badge and jacket unharmed.
       setting: A uniform store.
   distractors:
-    look: [phillips screwdriver]
+    look: [phillips screwdriver, center punch]
     function: [rotary cutter, peeler]
-    trade: [ruler, pencil, safety pin]
+    trade: [ruler, pencil]
 
 - name: thread a casing
   trade: Sewing
@@ -1746,9 +1747,9 @@
     - instruction: A sack truck's flat wheel must come off its axle, where a nut of unknown size holds it, before the tight bead can be prised off without scratching the rim. Fit the new tube and leave it firm.
       setting: A warehouse.
   distractors:
-    look: [crowbar, caliper]
+    look: [crowbar]
     function: [car jack, phillips screwdriver, spray bottle]
-    trade: [flashlight]
+    trade: [flashlight, funnel]
 
 - name: patch an inner tube
   trade: Vehicle repair
