@@ -30,6 +30,8 @@ class BuildResult:
     agreement: dict[str, Any] = field(default_factory=dict)
     # What this run asked of language models, and the dollars of all runs.
     spend: dict[str, Any] = field(default_factory=dict)
+    # For generated items: the quotas, each gate's yield, and the tool bank's size.
+    generation: dict[str, Any] = field(default_factory=dict)
     # In a dry run, for each stage and model, what is yet to be asked.
     estimate: list[dict[str, Any]] = field(default_factory=list)
 
@@ -98,6 +100,13 @@ def _require_apart(out: Path, cache: Path, recipe: Recipe, base: Path) -> None:
         for source in recipe.sources
         if source.path
     }
+    named = {"review": [recipe.review_file]}
+    if tools := recipe.tools:
+        named |= {"tools.bank": tools.bank, "tools.pictures": [tools.pictures]}
+        named["tools.procedures"] = [tools.procedures] if tools.procedures else []
+    for key, written in ((key, own) for key, paths in named.items() for own in paths):
+        if (path := (base / Path(written).expanduser()).resolve()).exists():
+            used[f"`{key}` ({written})"] = path
     for what, path in used.items():
         if path.is_relative_to(out):
             raise InputError(

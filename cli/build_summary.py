@@ -24,6 +24,8 @@ def print_build(outcome: BuildResult) -> None:
         for label, value in example.items():
             for line in value if label == "rejected" else filter(None, [value]):
                 print(f"  {label}: {plain(' '.join(str(line).split())[:_EXAMPLE_WIDTH])}")
+    if outcome.generation:
+        _print_generation(outcome.generation)
     _print_counts("source", outcome.sources, outcome.counts)
     if outcome.dimensions:
         _print_counts("dimension", outcome.dimensions)
@@ -40,6 +42,17 @@ def print_build(outcome: BuildResult) -> None:
     print(f"Splits:  {_listing(outcome.splits)}")
     print(f"Release: {outcome.release}")
     print(f"Report:  {outcome.report}")
+
+
+def _print_generation(figures: Mapping[str, Any]) -> None:
+    bank = figures["bank"]
+    print(f"Bank:    {bank['tools']:,} tools in {bank['segments']} UNSPSC segments")
+    gates = {
+        gate: {name: count for name, count in counts.items() if name != "found"}
+        for gate, counts in figures.get("gates", {}).items()
+    }
+    if gates:
+        _print_counts("gate", gates)
 
 
 def _span(ends: Mapping[str, float], form: Callable[[Any], str] = "{:,}".format) -> str:

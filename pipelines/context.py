@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..models.chat.endpoint import Endpoint
 from ..schemas.recipe import Recipe
+from ..stages.sources.media import BlobStore
 from .cache import Entry, StageCache, code_digest
 from .journal import Journal
 
@@ -21,6 +22,19 @@ class Context:
     workers: int
     # The language model of each role; none where embeddings do the work.
     models: dict[str, Endpoint] = field(default_factory=dict)
+    # The model of each role in generation.
+    crew: dict[str, Endpoint] = field(default_factory=dict)
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        return [*self.crew.values(), *self.models.values()]
+
+    @property
+    def review_file(self) -> Path:
+        return self.base / Path(self.recipe.review_file).expanduser()
+
+    def blobs(self) -> BlobStore:
+        return BlobStore(self.cache.root / "media")
 
     @property
     def scratch(self) -> Path:

@@ -11,11 +11,19 @@ from .transforms import each, spread, together
 
 
 def curate(pipeline: Any, context: Context, dry_run: bool) -> None:
+    ingested = together(read_sources(pipeline, context), "Collect items", ingest.collect, context)
+    curate_items(ingested, context, dry_run)
+
+
+def read_sources(pipeline: Any, context: Context) -> Any:
     context.plan("read", len(context.recipe.sources))
     sources = pipeline | "Sources" >> beam.Create(range(len(context.recipe.sources)))
     shards = each(sources, "Read", ingest.read, context)
-    checked = spread(shards, "Check", ingest.check, context)
-    ingested = together(checked, "Collect items", ingest.collect, context)
+    return spread(shards, "Check", ingest.check, context)
+
+
+def curate_items(ingested: Any, context: Context, dry_run: bool) -> None:
+    """From checked items to a release, wherever the items came from."""
     if context.recipe.select.results:
         ingested = each(ingested, "Check results", selection.check_results, context)
     if dry_run:

@@ -11,7 +11,7 @@ from ..schemas.dimensions import Agreement, Assignment, DimensionSet
 from ..schemas.item import Fate, Item
 from ..stages.dimensions.agreement import label_agreement, read_labels, voter_agreement
 from ..stages.embedding import definition_texts, item_text
-from ..stages.release.contents import Contents
+from ..stages.release.contents import Annex, Contents
 from ..stages.selection.splits import split_groups
 from ..stages.vectors import Vectors
 from .cache import Entry, save
@@ -195,22 +195,29 @@ def validate(context: Context, build: Build) -> Iterator[Build]:
     yield build.then("validate", context.stage("validate", key, compute))
 
 
+def _annex(made: Entry) -> Annex:
+    files = sorted(made.folder.glob("table-*.parquet"))
+    tables = {path.stem.removeprefix("table-"): pq.read_table(path) for path in files}
+    return Annex(tables, **made.load_if_saved("generation"))
+
+
 def write(context: Context, build: Build) -> Iterator[None]:
     from ..stages.release.writer import Provenance, write_release
 
     context.plan("write", 1)
     recipe, plan, contents = context.recipe, build.embedded.plan, build.contents()
-    warnings = [*plan.ingested.notes(recipe.sources), *plan.notes]
+    warnings = [*plan.ingested.notes(recipe.all_sources), *plan.notes]
     warnings += contents.labelling_notes()
     models = {kind: {"name": m.name, "revision": m.revision} for kind, m in plan.models.items()}
     for stage in ("dimensions", "vote"):
         models |= build.entries[stage].load_if_saved("models")
-    inputs = {source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.sources)}
+    inputs = {source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.all_sources)}
+    annex = _annex(plan.ingested.reads[-1])
     provenance = Provenance(
         recipe=recipe,
         inputs=inputs | build.entries["select"].load_if_saved("inputs"),
-        models=models,
-        prompts=build.entries["dimensions"].load_if_saved("prompts"),
+        models=annex.models | models,
+        prompts=annex.prompts | build.entries["dimensions"].load_if_saved("prompts"),
         precision=next((model.precision for model in plan.models.values()), "float32"),
         validation=build.entries["validate"].load("verdict"),
         warnings=warnings + build.entries["select"].load("selection")["notes"],
@@ -218,9 +225,9 @@ def write(context: Context, build: Build) -> Iterator[None]:
     files = (entry.folder / "extras.parquet" for entry in plan.ingested.reads)
     extras = [pq.read_table(path) for path in files if path.exists()]
     vectors = build.embedded.item_vectors(contents.pool)
-    manifest = write_release(context.out, contents, provenance, vectors, extras)
+    manifest = write_release(context.out, contents, provenance, vectors, extras, annex)
     context.done("write", 1)
-    shown = {"counts", "sources", "dimensions", "splits", "reasons", "warnings"}
+    shown = {"counts", "sources", "dimensions", "splits", "reasons", "warnings", "generation"}
     agreement = contents.dimensions.model_dump(include={"agreement"})["agreement"] or {}
     context.journal.write("result", agreement=agreement, **manifest.model_dump(include=shown))
     yield None

@@ -103,7 +103,7 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
     recipe = context.recipe
     sources = [
         [item for item in ingested.source_items(index) if item.fate is None]
-        for index in range(len(recipe.sources))
+        for index in range(len(recipe.all_sources))
     ]
     given, notes = _given_vectors([item for items in sources for item in items])
     pictures = {m.key: m for items in sources for item in items for m in item.pictures}

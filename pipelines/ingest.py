@@ -8,14 +8,16 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from ..schemas.decisions import apply_decisions, read_decisions
 from ..schemas.errors import InputError
 from ..schemas.hashing import digest
 from ..schemas.item import Item
 from ..schemas.recipe import Source
+from ..schemas.tool_scene import scene_columns
 from ..stages.check import check_items, hash_media, require_usable
 from ..stages.dimensions.agreement import read_labels
 from ..stages.sources.media import BlobStore
-from ..stages.sources.read import input_digests, keeps_missing_media, read_source
+from ..stages.sources.read import SourceItems, input_digests, keeps_missing_media, read_source
 from .cache import Entry, code_digest, save
 from .context import Context
 from .item_files import load_items, save_items
@@ -30,6 +32,9 @@ class Shard:
     source: int
     number: int
     read: Entry
+
+
+Checked = tuple[Shard, Entry]
 
 
 @dataclass(frozen=True)
@@ -68,13 +73,26 @@ class Ingested:
         return files | ({"media": digest(media)} if media else {})
 
 
-def _blobs_remain(blobs: BlobStore, entry: Entry) -> bool:
+def blobs_remain(blobs: BlobStore, entry: Entry) -> bool:
     return all(map(blobs.holds, entry.load("blobs")))
+
+
+def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> None:
+    # The items of one picture go to one shard, which then decodes it once.
+    items = sorted(result.items, key=lambda i: (i.media[0].key if i.media else "", i.id))
+    starts = range(0, len(items), _SHARD_ITEMS)
+    for number, start in enumerate(starts):
+        save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
+    extras = scene_columns(items) if result.extras is None else result.extras
+    if extras is not None:
+        pq.write_table(extras, folder / "extras.parquet")
+    summary = {"inputs": inputs, "notes": result.notes}
+    save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
 
 
 def read(context: Context, index: int) -> Iterator[Shard]:
     source = context.recipe.sources[index]
-    blobs = BlobStore(context.cache.root / "media")
+    blobs = context.blobs()
 
     def compute(folder: Path) -> None:
         result = read_source(source, context.base, blobs)
@@ -82,41 +100,38 @@ def read(context: Context, index: int) -> Iterator[Shard]:
             raise InputError(
                 f"{source.path or source.hub} has no rows. Check the file, or remove the source."
             )
-        # The items of one picture go to one shard, which then decodes it once.
-        items = sorted(
-            result.items, key=lambda item: (item.media[0].key if item.media else "", item.id)
-        )
-        starts = range(0, len(items), _SHARD_ITEMS)
-        for number, start in enumerate(starts):
-            save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
-        if result.extras is not None:
-            pq.write_table(result.extras, folder / "extras.parquet")
-        summary = {"inputs": inputs, "notes": result.notes}
-        save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
+        save_shards(folder, result, inputs)
         save(folder, "blobs", sorted(blobs.stored))
 
     try:
         inputs = input_digests(source, context.base)
         settings = source.model_dump(exclude={"missing_media", "frames", "description"})
         key = [code_digest(), settings, inputs, str(context.base), str(blobs.folder)]
-        entry, cached = context.cache.run("read", key, compute, partial(_blobs_remain, blobs))
+        entry, cached = context.cache.run("read", key, compute, partial(blobs_remain, blobs))
     except (InputError, PermissionError) as error:
         raise InputError(f"source '{source.name}': {error}") from None
-    summary = entry.load("summary")
     context.done("read", 1, cached)
+    yield from shards_of(context, index, entry)
+
+
+def shards_of(context: Context, index: int, entry: Entry) -> Iterator[Shard]:
+    summary = entry.load("summary")
     context.plan("check", summary["items"])
     for number in range(summary["shards"]):
         yield Shard(index, number, entry)
 
 
-def check(context: Context, shard: Shard) -> Iterator[tuple[Shard, Entry]]:
+def check(context: Context, shard: Shard) -> Iterator[Checked]:
     items = load_items(shard.read.folder / f"{shard.number}.parquet")
     hashes = hash_media(items)
-    source, blobs = context.recipe.sources[shard.source], BlobStore(context.cache.root / "media")
+    source, blobs = context.recipe.all_sources[shard.source], context.blobs()
     keep_missing = keeps_missing_media(source, context.base)
+    ids = {item.id for item in items}
+    decisions = {k: v for k, v in read_decisions(context.review_file).items() if v.id in ids}
 
     def compute(folder: Path) -> None:
         thumbnails = check_items(items, hashes, keep_missing, source.frames, blobs)
+        apply_decisions(items, decisions)
         save(folder, "blobs", sorted(blobs.stored))
         save_items(folder / "items.parquet", items)
         save(folder, "thumbnails", {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
@@ -130,20 +145,26 @@ def check(context: Context, shard: Shard) -> Iterator[tuple[Shard, Entry]]:
         keep_missing,
         source.frames,
         str(blobs.folder),
+        [decision.model_dump() for decision in decisions.values()],
     ]
-    entry, cached = context.cache.run("check", key, compute, partial(_blobs_remain, blobs))
+    entry, cached = context.cache.run("check", key, compute, partial(blobs_remain, blobs))
     context.done("check", len(items), cached)
     yield shard, entry
 
 
-def collect(context: Context, shards: list[tuple[Shard, Entry]]) -> Iterator[Ingested]:
+def gathered(context: Context, shards: list[Checked]) -> Ingested:
     reads = {shard.source: shard.read for shard, _ in shards}
     checks: list[list[Entry]] = [[] for _ in reads]
     for shard, entry in sorted(shards, key=lambda pair: pair[0].number):
         checks[shard.source].append(entry)
     ingested = Ingested([reads[source] for source in sorted(reads)], checks)
-    for index, source in enumerate(context.recipe.sources):
+    for index, source in enumerate(context.recipe.all_sources[: len(reads)]):
         require_usable(source.name, ingested.source_items(index))
+    return ingested
+
+
+def collect(context: Context, shards: list[Checked]) -> Iterator[Ingested]:
+    ingested = gathered(context, shards)
     if column := context.recipe.dimensions.labels:
         read_labels(ingested.items(), column)
     yield ingested

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..models.chat.endpoint import Endpoint
 from ..schemas.dimensions import Assignment, given_set
 from ..schemas.errors import BenchloomError
 from ..stages.dimensions.ballots import Ballot, ballot_key
@@ -24,7 +23,7 @@ from .context import Context
 from .curation import Build, save_votes
 from .ingest import Ingested
 from .item_files import load_items, save_items
-from .language import asking
+from .language import asking, provenance
 
 # Large, because each wave of votes ends with a wait for its slowest call.
 _SHARE_ITEMS = 5000
@@ -41,13 +40,6 @@ class Share:
     @property
     def outcome(self) -> Path:
         return self.items.with_suffix(".json")
-
-
-def _provenance(models: Mapping[str, Endpoint], served: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        role: {"name": models[role].full_name, "revision": ", ".join(sorted(filter(None, names)))}
-        for role, names in served.items()
-    }
 
 
 def _kept(context: Context, stage: str, **values: object) -> Entry:
@@ -96,7 +88,7 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
         context,
         "dimensions",
         dimensions=dimensions.model_dump(),
-        models=_provenance(models, served),
+        models=provenance(models, served),
         prompts=stamps,
     )
     yield build.then("dimensions", entry)
@@ -167,7 +159,7 @@ def count_votes(context: Context, shares: list[Share]) -> Iterator[Build]:
         require_few_failures(list(failures.values()), len(items), context.recipe.failures.limit)
     except BenchloomError as error:
         raise BenchloomError("\n".join([str(error), *notes])) from None
-    models = _provenance(context.models, served)
+    models = provenance(context.models, served)
 
     def compute(folder: Path) -> None:
         assignments = {item: Assignment(**won[key]) for item, key in keys.items() if key in won}

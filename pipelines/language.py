@@ -1,7 +1,7 @@
 """The recipe's language models, and the client that a step makes to ask them."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,38 @@ from filelock import FileLock, Timeout
 
 from ..models.chat.account import Account
 from ..models.chat.client import Client
+from ..models.chat.diffusers_backend import require_diffusers
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
+from ..models.pinning import ModelKind
 from ..prompts.library import Prompts
+from ..schemas.decisions import read_decisions
 from ..schemas.models import ModelSettings
 from .context import Context
 from .embed import pin
 from .journal import OnProgress
 
 _HALT_CHECK_SECONDS = 0.1
+_RUN_HERE: dict[str, ModelKind] = {"local": "language", "diffusers": "drawing"}
 
 
-def role_models(context: Context) -> dict[str, Endpoint]:
-    roles, endpoints = context.recipe.dimensions.roles(), {}
+def role_models(context: Context, roles: Mapping[str, str]) -> dict[str, Endpoint]:
+    endpoints = {}
     for name in dict.fromkeys(roles.values()):
         model = Endpoint(name, context.recipe.models.get(name, ModelSettings()))
-        local = model.provider == "local"
-        endpoints[name] = Endpoint(
-            name, model.settings, pin(context, "language", model.model) if local else None
-        )
+        if model.provider == "diffusers":
+            require_diffusers()
+        kind = _RUN_HERE.get(model.provider)
+        endpoints[name] = Endpoint(name, model.settings, kind and pin(context, kind, model.model))
     return {role: endpoints[name] for role, name in roles.items()}
+
+
+def provenance(models: Mapping[str, Endpoint], served: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        role: {"name": models[role].full_name, "revision": ", ".join(sorted(filter(None, names)))}
+        for role, names in served.items()
+    }
 
 
 def _load_prompts(context: Context) -> Prompts:
@@ -64,17 +75,18 @@ def close_run(context: Context, dry_run: bool) -> dict[str, Any]:
     with closing(_open_account(context)) as account:
         if not dry_run:
             account.end_sitting()
-        return account.summary(context.models.values())
+        return account.summary(context.endpoints)
 
 
 def require_ready(context: Context, dry_run: bool) -> None:
     """Refuse what cannot work, before any source is read."""
     _load_prompts(context)
-    for model in context.models.values():
+    read_decisions(context.review_file)
+    for model in context.endpoints:
         require_askable(model, context.recipe.budget)
     # With replies at hand, the build may need no call and so no key.
     if not dry_run and not (context.cache.root / "replies").exists():
-        for model in context.models.values():
+        for model in context.endpoints:
             model.key()
 
 

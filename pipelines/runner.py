@@ -19,6 +19,9 @@ from .cache import StageCache
 from .context import Context
 from .curate import curate
 from .journal import Journal, Observed, OnProgress, following
+from .tools import tools
+
+_GRAPHS = {"curate": curate, "tools": tools}
 
 
 def _local_runner() -> Any:
@@ -74,15 +77,19 @@ def run_build(
     scratch = cache.scratch()
     context = Context(recipe, base, out, cache, Journal(scratch / "journal.jsonl"), workers)
     try:
-        context = replace(context, models=language.role_models(context))
-        if context.models:
+        context = replace(
+            context,
+            models=language.role_models(context, recipe.dimensions.roles()),
+            crew=language.role_models(context, recipe.tools.roles() if recipe.tools else {}),
+        )
+        if context.endpoints:
             language.require_ready(context, dry_run)
-        pays = context.models and not dry_run
+        pays = context.endpoints and not dry_run
         with language.taking_turn(context, on_progress) if pays else nullcontext():
             with following(context.journal, on_progress) as observed:
-                curate(pipeline, context, dry_run)
+                _GRAPHS[recipe.pipeline](pipeline, context, dry_run)
                 pipeline.run().wait_until_finish()
-            if context.models:
+            if context.endpoints:
                 observed.spend = language.close_run(context, dry_run)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -13,7 +13,17 @@ from ..schemas.errors import InputError
 from ..schemas.hashing import digest
 
 # Without these a model would be paid to answer about nothing.
-_REQUIRED = {"vote": {"question", "dimensions"}, "answer": {"question"}}
+_REQUIRED = {
+    "vote": {"question", "dimensions"},
+    "answer": {"question"},
+    "target_sets": {"tools", "size"},
+    "query": {"targets"},
+    "query_audit": {"instruction", "targets", "distractors"},
+    "picture_describe": {"tools"},
+    "picture_draw": {"description"},
+    "picture_inspect": {"tools"},
+    "picture_question": {"tool"},
+}
 
 
 class Prompts:

@@ -35,14 +35,14 @@ def load_settings(
     data = (read_yaml(path) if path else None) or {}
     if not isinstance(data, dict):
         raise InputError(f"{path}: write keys and values, such as `budget: {{usd: 5}}`.")
-    if "sources" in data:
+    if data.keys() & {"sources", "pipeline"}:
         data = {key: value for key, value in data.items() if key in EvalSettings.model_fields}
     if isinstance(entries := data.get("models") or {}, dict):
         # With an entry at hand, `--set` can tell the dots in a model's name from its own.
         data["models"] = {name: {} for name in names if is_model_name(name)} | entries
     settings = validated(EvalSettings, data, overrides, path or "--set")
     for name in names:
-        if name not in settings.models:
+        if name not in settings.models or not is_model_name(settings.models[name].model or name):
             known = f" {suggestion(name, settings.models)}" if path and settings.models else ""
             raise InputError(
                 f"'{name}' is no model. Write openai:NAME, gemini:NAME, local:HUB_ID_OR_FOLDER, "

@@ -75,6 +75,8 @@ class Item:
     twin: str | None = None
     # What a model said, where that is why the item was rejected.
     reply: str | None = None
+    # Why a person has to accept the item before it may be released.
+    doubt: str | None = None
 
     @property
     def content_hash(self) -> str:

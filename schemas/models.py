@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator
 
+from .errors import suggestion
 from .section import Count, Keyword, Section, Text
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -16,6 +17,10 @@ _HOSTED_ONLY = ("base_url", "key_env", "batch", "effort")
 
 def is_model_name(name: str) -> bool:
     return bool(re.fullmatch(r"(openai|gemini|local):\S.*", name))
+
+
+def is_diffusion_name(name: str) -> bool:
+    return bool(re.fullmatch(r"diffusers:\S.*", name))
 
 
 def is_address(url: str) -> bool:
@@ -64,6 +69,9 @@ class ModelSettings(Section):
     effort: Annotated[Text | None, Keyword] = None
     vision: bool = True
     json_schema: bool = True
+    # For a diffusers: model. Left out, its pipeline's defaults hold.
+    steps: Annotated[int, Field(ge=1, le=1000)] | None = None
+    guidance: Annotated[float, Field(ge=0, le=100)] | None = None
 
     @field_validator("price", mode="before")
     @classmethod
@@ -72,11 +80,14 @@ class ModelSettings(Section):
 
     def check_fit(self, name: str) -> None:
         model = self.model or name
-        if not is_model_name(model):
+        if not (is_model_name(model) or is_diffusion_name(model)):
             raise ValueError("set `model` to openai:NAME, gemini:NAME or local:HUB_ID_OR_FOLDER")
-        for key in _HOSTED_ONLY if model.startswith("local:") else ():
+        provider = model.partition(":")[0]
+        for key in _HOSTED_ONLY if provider in ("local", "diffusers") else ():
             if getattr(self, key):
-                raise ValueError(f"`{key}` does not apply to a local: model; remove it")
+                raise ValueError(f"`{key}` does not apply to a {provider}: model; remove it")
+        if provider != "diffusers" and (self.steps, self.guidance) != (None, None):
+            raise ValueError("`steps` and `guidance` apply to a diffusers: model only")
 
 
 def check_entries(entries: Mapping[str, ModelSettings]) -> None:
@@ -85,6 +96,22 @@ def check_entries(entries: Mapping[str, ModelSettings]) -> None:
             entry.check_fit(name)
         except ValueError as error:
             raise ValueError(f"models.{name}: {error}") from None
+
+
+def check_role(section: str, role: str, name: str, entries: Mapping[str, ModelSettings]) -> None:
+    """A renderer must be able to draw, and every other role to write."""
+    model = (entries[name].model or name) if name in entries else name
+    if role == "renderer":
+        fits = is_diffusion_name(model) or (is_model_name(model) and not model.startswith("local:"))
+        forms = "collage, openai:NAME, gemini:NAME, diffusers:HUB_ID_OR_FOLDER"
+    else:
+        fits, forms = is_model_name(model), "openai:NAME, gemini:NAME, local:HUB_ID_OR_FOLDER"
+    if not fits:
+        hint = f" {suggestion(name, entries)}" if entries and name not in entries else ""
+        raise ValueError(
+            f"{section}: the {role} is '{model}'. Write {forms}, or the name of an entry under "
+            f"`models`.{hint}"
+        )
 
 
 class Budget(Section):

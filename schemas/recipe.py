@@ -17,21 +17,18 @@ from pydantic import (
 
 from .errors import suggestion
 from .item import AnswerType
-from .models import Budget, Failures, ModelSettings, check_entries, is_model_name
+from .models import Budget, Failures, ModelSettings, check_entries, check_role
 from .presets import PRESETS, preset_name
 from .ready_dimensions import READY_DIMENSIONS
 from .scoring import Scoring
-from .section import Count, Keyword, Name, Section, Text, require_distinct
+from .section import Count, Keyword, Listed, Name, Section, Text, require_distinct
+from .tools_recipe import SCENES, Tools
 
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
 
 
 Texts = Annotated[list[Text], Field(min_length=1)]
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 class Selector(Section):
@@ -113,7 +110,7 @@ class Source(ItemRules):
     explode: Text | None = None
     parts: list[Part] = []
     media_root: Text | None = None
-    archives: Annotated[list[Text] | None, BeforeValidator(_listed)] = None
+    archives: Annotated[list[Text] | None, Listed] = None
     frames: Annotated[int, Field(ge=0, le=256)] = 8
     missing_media: Annotated[Literal["reject", "keep"] | None, Keyword] = None
     license: Text | None = None
@@ -256,7 +253,7 @@ class Select(Section):
     per_dimension: Count | None = None
     method: Annotated[Literal["kmeans", "spread", "random"], Keyword] = "kmeans"
     allocation: Annotated[Literal["balanced", "proportional", "adaptive"], Keyword] = "balanced"
-    results: Annotated[Texts | None, BeforeValidator(_listed)] = None
+    results: Annotated[Texts | None, Listed] = None
 
     @property
     def saw_results(self) -> bool:
@@ -275,14 +272,26 @@ class PromptFiles(Section):
     propose: Text | None = None
     review: Text | None = None
     vote: Text | None = None
+    bank_widen: Text | None = None
+    bank_class: Text | None = None
+    bank_merge: Text | None = None
+    target_sets: Text | None = None
+    query: Text | None = None
+    query_audit: Text | None = None
+    picture_describe: Text | None = None
+    picture_draw: Text | None = None
+    picture_inspect: Text | None = None
+    picture_question: Text | None = None
 
 
 class Recipe(Section):
-    pipeline: Annotated[Literal["curate"], Keyword] = "curate"
+    pipeline: Annotated[Literal["curate", "tools"], Keyword] = "curate"
     name: Name
     seed: int = 0
     cache: Text = "outputs/cache"
-    sources: Annotated[list[Source], Field(min_length=1)]
+    sources: list[Source] = []
+    tools: Tools | None = None
+    review: Text | None = None
     embed: Embed = Embed()
     duplicates: Duplicates = Duplicates()
     dimensions: Dimensions = Dimensions()
@@ -293,16 +302,32 @@ class Recipe(Section):
     budget: Budget = Budget()
     failures: Failures = Failures()
 
+    @property
+    def all_sources(self) -> list[Source]:
+        """Those that are read and then, standing for what is generated, one that has no file."""
+        made = Source.model_construct(name=SCENES, missing_media="reject")
+        return [*self.sources, made] if self.tools else self.sources
+
+    @property
+    def review_file(self) -> str:
+        return self.review or f"{self.name}.review.jsonl"
+
+    @model_validator(mode="after")
+    def _has_what_its_pipeline_needs(self) -> Self:
+        if (self.pipeline == "tools") != (self.tools is not None):
+            raise ValueError("`pipeline: tools` and a `tools` section go together; add the other")
+        if not self.all_sources:
+            raise ValueError("sources: Field required; list at least one")
+        require_distinct([source.name for source in self.all_sources], "source")
+        return self
+
     @model_validator(mode="after")
     def _models_are_known(self) -> Self:
         check_entries(self.models)
         for role, name in self.dimensions.roles().items():
-            if name not in self.models and not is_model_name(name):
-                entries = f" {suggestion(name, self.models)}" if self.models else ""
-                raise ValueError(
-                    f"dimensions: the {role} is '{name}'. Write openai:NAME, gemini:NAME, "
-                    f"local:HUB_ID_OR_FOLDER, or the name of an entry under `models`.{entries}"
-                )
+            check_role("dimensions", role, name, self.models)
+        for role, name in self.tools.roles().items() if self.tools else ():
+            check_role("tools", role, name, self.models)
         return self
 
     @field_validator("sources")

@@ -17,6 +17,8 @@ REPORT = "report.html"
 LEDGER = "ledger.parquet"
 VECTORS = "vectors.parquet"
 DATA_FOLDER = "data/default"
+# The table of items that wait for a person.
+HELD = "held"
 
 _TEXTS = pa.list_(pa.string())
 _IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
@@ -73,6 +75,10 @@ _NUMBERS = pa.list_(pa.float32())
 VECTOR_SCHEMA = pa.schema([("id", pa.string()), ("embedding", _NUMBERS), ("traits", _NUMBERS)])
 
 
+def table_file(name: str) -> str:
+    return f"data/{name}/train-00000-of-00001.parquet"
+
+
 class Manifest(BaseModel):
     format: int = FORMAT
     generator: str
@@ -89,6 +95,9 @@ class Manifest(BaseModel):
     dimensions: dict[str, dict[str, int]]
     splits: dict[str, int]
     reasons: dict[str, int]
+    # The rows of each further table, and how generated items were made.
+    tables: dict[str, int] = {}
+    generation: dict[str, Any] = {}
     validation: dict[str, Any]
     warnings: list[str]
     checksums: dict[str, str]

@@ -56,6 +56,9 @@ class Endpoint:
     @property
     def identity(self) -> list[str]:
         """What answers. Two servers may give different models one name, so the address counts."""
+        if self.pinned and self.provider == "diffusers":
+            sampling = f"{self.settings.steps} {self.settings.guidance}"
+            return [self.provider, self.pinned.revision, sampling]
         if self.pinned:
             return [self.provider, self.pinned.revision]
         return [self.provider, self.model, self.base_url]

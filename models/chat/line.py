@@ -39,6 +39,10 @@ class Line:
 
     @cached_property
     def backend(self) -> Backend:
+        if self.model.pinned and self.model.provider == "diffusers":
+            from .diffusers_backend import DiffusersBackend
+
+            return DiffusersBackend(self.model.pinned)
         if self.model.pinned:
             from .local_backend import LocalBackend
 

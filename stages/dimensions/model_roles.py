@@ -79,7 +79,7 @@ class ModelRoles:
         drawn = sorted(items, key=lambda item: digest(recipe.seed, ballot_key(item), item.answer))
         # The same items in every round, so that a change in the counts is the set's doing.
         self.sample = drawn[: self._settings.trial_items]
-        each = max(_EXAMPLES, _QUESTIONS_SHOWN // len(recipe.sources))
+        each = max(_EXAMPLES, _QUESTIONS_SHOWN // len(recipe.all_sources))
         by_source: dict[str, list[Item]] = defaultdict(list)
         for item in drawn:
             by_source[item.source].append(item)
@@ -90,7 +90,7 @@ class ModelRoles:
                 "size": len(by_source[source.name]),
                 "questions": _questions(by_source[source.name], each),
             }
-            for source in recipe.sources
+            for source in recipe.all_sources
         ]
         # What each role's service said that it was.
         self.served: dict[str, set[str]] = defaultdict(set)

@@ -9,7 +9,7 @@ from datasets import DatasetInfo, SplitDict, SplitInfo
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
-from ...schemas.release import DATA_FOLDER, Manifest
+from ...schemas.release import DATA_FOLDER, Manifest, table_file
 from ..pages.render import render
 from .contents import Contents
 
@@ -37,13 +37,17 @@ def render_card(
     pictured = sum(bool(item.pictures) for item in contents.kept)
     digits = len(str(len(contents.kept)))
     files = [{"split": split, "path": f"{DATA_FOLDER}/{split}-*.parquet"} for split in sizes]
+    others = [
+        {"config_name": name, "data_files": [{"split": "train", "path": table_file(name)}]}
+        for name in manifest.tables
+    ]
     data = DatasetCardData(
         pretty_name=manifest.name,
         license=released if len(released) > 1 else released[0],
         task_categories=["visual-question-answering" if pictured else "question-answering"],
         size_categories=[_SIZE_CATEGORIES[min(max(digits - 3, 0), len(_SIZE_CATEGORIES) - 1)]],
         tags=["benchloom", "benchmark"],
-        configs=[{"config_name": "default", "data_files": files, "default": True}],
+        configs=[{"config_name": "default", "data_files": files, "default": True}, *others],
     )
     splits = SplitDict()
     for split, (rows, size) in sizes.items():
@@ -60,5 +64,6 @@ def render_card(
         voter_models=sorted({m["name"] for role, m in manifest.models.items() if "voter" in role}),
         fidelity=contents.fidelity,
         pictured=pictured,
+        features=features,
         absent=sum(any(not m.present for m in item.media) for item in contents.kept),
     )

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
+from ...schemas.decisions import AWAITING
 from ...schemas.dimensions import Assignment, DimensionSet
 from ...schemas.hashing import digest
 from ...schemas.item import Fate, Item, reason_code
@@ -21,6 +22,18 @@ def fate_counts(items: Iterable[Item]) -> dict[str, int]:
 
 def reason_counts(items: Iterable[Item]) -> dict[str, int]:
     return dict(Counter(reason_code(item.reason) for item in items if item.reason).most_common())
+
+
+@dataclass(frozen=True)
+class Annex:
+    """What a generator adds to a release. All empty if every item was read."""
+
+    tables: dict[str, pa.Table] = field(default_factory=dict)
+    figures: dict[str, Any] = field(default_factory=dict)
+    # Of what the gates found, for the report.
+    examples: list[dict[str, Any]] = field(default_factory=list)
+    models: dict[str, dict[str, str]] = field(default_factory=dict)
+    prompts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,11 @@ class Contents:
         kept = (item for item in self.items if item.fate == Fate.KEPT)
         return sorted(kept, key=lambda item: digest(item.id))
 
+    @cached_property
+    def held(self) -> list[Item]:
+        """What waits for a person."""
+        return [item for item in self.items if reason_code(item.reason or "") == AWAITING]
+
     def dimension_of(self, item: Item) -> str:
         return self.assignments[item.id].dimension
 
@@ -62,6 +80,8 @@ class Contents:
 
     def labelling_notes(self) -> list[str]:
         notes = []
+        if self.held:
+            notes.append(f"{len(self.held)} doubtful items wait for you in `benchloom review`")
         if self.dimensions.stable is False:
             notes.append("the dimensions were still changing when `dimensions.rounds` ran out")
         if unlabelled := sum(item.reply is not None for item in self.items):

@@ -35,7 +35,9 @@ class Heatmap:
     cells: list[list[float]]
 
 
-def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> str:
+def render_report(
+    manifest: Manifest, contents: Contents, vectors: Vectors, findings: list[dict[str, Any]]
+) -> str:
     counts, sources, dimensions = manifest.counts, list(manifest.sources), list(manifest.dimensions)
     by_id = {item.id: item for item in contents.items}
     duplicates = [item for item in contents.items if item.fate == Fate.DUPLICATE]
@@ -79,6 +81,7 @@ def render_report(manifest: Manifest, contents: Contents, vectors: Vectors) -> s
         twins=[(item, by_id[str(item.twin)]) for item in _examples(duplicates)],
         rejected=_examples(item for item in contents.items if item.fate == Fate.REJECTED),
         thumbnails=lambda item: [_thumbnail(m, item) for m in item.pictures[:_PICTURES_PER_ITEM]],
+        findings=[found | {"picture": _picture_of(found)} for found in findings],
         letters=LETTERS,
         fidelity=contents.fidelity,
     )
@@ -121,6 +124,12 @@ def _likeness(sources: list[str], contents: Contents, vectors: Vectors) -> Heatm
     means = unit(np.stack([vectors[owners == source].sum(axis=0) for source in sources]))
     cells: Any = (means @ means.T).astype(float).round(2).tolist()
     return Heatmap(sources, sources, cells)
+
+
+def _picture_of(finding: dict[str, Any]) -> str | None:
+    if not (hash_ := finding["picture"]):
+        return None
+    return _thumbnail(Medium("image", None, hash_, finding["location"], hash_), Item("", ""))
 
 
 def _thumbnail(medium: Medium, item: Item) -> str:

@@ -1,7 +1,7 @@
 """Write the Parquet files of a release, holding one row group of pictures at a time."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,7 +14,7 @@ from ...schemas.errors import InputError
 from ...schemas.item import Item
 from ...schemas.limits import MEBIBYTE
 from ...schemas.pictures import picture_bytes
-from ...schemas.release import DATA_FOLDER, ITEM_SCHEMA, VECTOR_SCHEMA
+from ...schemas.release import DATA_FOLDER, HELD, ITEM_SCHEMA, VECTOR_SCHEMA, table_file
 from ..vectors import Vectors
 from .contents import Contents
 
@@ -23,6 +23,7 @@ SHARD_BYTES = 400 * MEBIBYTE
 _ROW_GROUP_BYTES = 32 * MEBIBYTE
 _ROW_GROUP_ROWS = 100
 _VECTOR_ROWS = 4096
+_HELD_COLUMNS = "id source source_id content_hash question answer scoring doubt".split()
 
 
 def item_features(extras: Sequence[pa.Table]) -> Any:
@@ -49,13 +50,9 @@ def write_split(
     schema, size = features.arrow_schema, 0
 
     def row(item: Item) -> dict[str, Any]:
-        images = [
-            {"bytes": picture_bytes(m), "path": m.reference and PurePosixPath(m.reference).name}
-            for m in item.pictures
-        ]
         table, at = extra_rows.get(item.id, (None, 0))
         own = {} if table is None else table.slice(at, 1).to_pylist()[0]
-        return own | contents.row(item) | {"images": images}
+        return own | contents.row(item) | {"images": _images(item)}
 
     for number, shard in enumerate(shards):
         path = folder / DATA_FOLDER / f"{split}-{number:05}-of-{len(shards):05}.parquet"
@@ -65,6 +62,37 @@ def write_split(
                 writer.write_table(table)
                 size += table.nbytes
     return len(items), size
+
+
+def _images(item: Item) -> list[dict[str, Any]]:
+    return [
+        {"bytes": picture_bytes(m), "path": m.reference and PurePosixPath(m.reference).name}
+        for m in item.pictures
+    ]
+
+
+def write_tables(
+    folder: Path, tables: Mapping[str, pa.Table], held: Sequence[Item]
+) -> dict[str, int]:
+    """The tables beside the items. Returns the rows of each."""
+    rows = {name: len(table) for name, table in tables.items()} | (
+        {HELD: len(held)} if held else {}
+    )
+    for name in rows:
+        (folder / table_file(name)).parent.mkdir(parents=True)
+    for name, table in tables.items():
+        pq.write_table(table, folder / table_file(name))
+    if held:
+        texts = dict.fromkeys(_HELD_COLUMNS, datasets.Value("string"))
+        schema = datasets.Features(texts | {"images": datasets.List(datasets.Image())}).arrow_schema
+        with pq.ParquetWriter(folder / table_file(HELD), schema) as writer:
+            for group in _runs(held, _ROW_GROUP_BYTES, _ROW_GROUP_ROWS):
+                own = [
+                    {c: getattr(i, c) for c in _HELD_COLUMNS} | {"images": _images(i)}
+                    for i in group
+                ]
+                writer.write_table(pa.Table.from_pylist(own, schema))
+    return rows
 
 
 def _runs(items: Sequence[Item], most_bytes: int, most_rows: int) -> Iterator[list[Item]]:

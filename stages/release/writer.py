@@ -16,10 +16,10 @@ from ..fidelity.files import fidelity_files
 from ..selection.pool import item_traits
 from ..vectors import Vectors
 from .card import render_card
-from .contents import Contents, fate_counts, reason_counts
+from .contents import Annex, Contents, fate_counts, reason_counts
 from .placement import replacing
 from .report import render_report
-from .tables import item_features, write_split, write_vectors
+from .tables import item_features, write_split, write_tables, write_vectors
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ def write_release(
     contents: Contents,
     provenance: Provenance,
     vectors: Vectors,
-    extras: Sequence[pa.Table] = (),
+    extras: Sequence[pa.Table],
+    annex: Annex,
 ) -> Manifest:
     """`vectors` has a row for each item of `contents.pool`."""
     recipe, features = provenance.recipe, item_features(extras)
@@ -52,10 +53,12 @@ def write_release(
         manifest = _manifest(
             contents, provenance, {name: rows for name, (rows, _) in sizes.items()}
         )
+        manifest.tables = write_tables(folder, annex.tables, contents.held)
+        manifest.generation = annex.figures
         pages = {
             "dimensions.json": contents.dimensions.model_dump_json(indent=2) + "\n",
             "README.md": render_card(manifest, contents, features, sizes),
-            REPORT: render_report(manifest, contents, vectors),
+            REPORT: render_report(manifest, contents, vectors, annex.examples),
         } | (fidelity_files(contents.fidelity) if contents.fidelity else {})
         for name, text in pages.items():
             (folder / name).write_bytes(text.encode())
@@ -83,7 +86,7 @@ def _manifest(contents: Contents, provenance: Provenance, splits: dict[str, int]
         counts=fate_counts(contents.items),
         sources={
             source.name: fate_counts(item for item in contents.items if item.source == source.name)
-            for source in recipe.sources
+            for source in recipe.all_sources
         },
         dimensions=contents.dimension_counts(),
         splits=splits,

@@ -1,0 +1,74 @@
+"""A text-to-image model run in this process by diffusers, one picture at a time."""
+
+import io
+import threading
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from ...schemas.errors import InputError
+from ..pinning import PinnedModel, unavailable
+from .messages import Reply, Request, Usage
+from .service import ServiceError, Trouble
+
+_ONE_AT_A_TIME = threading.Lock()
+_NO_TOKENS = Usage(input_tokens=0, output_tokens=0)
+
+
+def require_diffusers() -> None:
+    if find_spec("diffusers") is None:
+        raise InputError(
+            "diffusers is not installed. In Benchloom's folder, run: pip install '.[diffusers]'"
+        )
+
+
+class DiffusersBackend:
+    def __init__(self, pinned: PinnedModel) -> None:
+        self._revision = pinned.revision
+        with _ONE_AT_A_TIME:
+            self._pipeline = _load(pinned)
+
+    def send(self, request: Request) -> Reply:
+        import torch
+
+        settings = request.model.settings
+        options = {"num_inference_steps": settings.steps, "guidance_scale": settings.guidance}
+        try:
+            with _ONE_AT_A_TIME:
+                output = self._pipeline(
+                    prompt="\n\n".join(message.text for message in request.messages),
+                    # On the processor, so that the noise is the same whatever the device.
+                    generator=torch.Generator("cpu").manual_seed(int(request.key[:8], 16)),
+                    **{name: value for name, value in options.items() if value is not None},
+                )
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise ServiceError(Trouble.REQUEST, f"{type(error).__name__}: {error}") from None
+        # The safety checker hands back a black picture.
+        if any(getattr(output, "nsfw_content_detected", None) or ()):
+            return Reply(stop="refused", usage=_NO_TOKENS, model=self._revision)
+        buffer = io.BytesIO()
+        output.images[0].save(buffer, "PNG")
+        pictures = (buffer.getvalue(),)
+        return Reply(stop="finished", pictures=pictures, usage=_NO_TOKENS, model=self._revision)
+
+
+@cache
+def _load(pinned: PinnedModel) -> Any:
+    import diffusers
+    import torch
+    import transformers
+
+    for library in (diffusers.utils.logging, transformers.logging):
+        library.set_verbosity_error()
+        library.disable_progress_bar()
+    cuda = torch.cuda.is_available()
+    try:
+        pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
+            pinned.location,
+            revision=pinned.commit,
+            torch_dtype=torch.bfloat16 if cuda else getattr(torch, pinned.precision),
+        )
+        pipeline.set_progress_bar_config(disable=True)
+        return pipeline.to("cuda" if cuda else "cpu")
+    except Exception as error:  # each model family has its own errors for what it cannot load
+        raise unavailable(pinned.kind, pinned.name, error) from None

@@ -1,0 +1,196 @@
+"""The steps that generate tool-use scenes.
+
+Model calls are kept one by one in the reply cache, and collages and detections in the stage cache,
+so these steps run on every build and replay what is there.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from ..schemas.errors import BenchloomError
+from ..schemas.tools_recipe import Tools
+from ..stages.sources.read import SourceItems
+from ..stages.tools import figures, rounds
+from ..stages.tools.bank import Bank
+from ..stages.tools.crew import Crew
+from ..stages.tools.progress import Credits, Progress
+from ..stages.tools.scene import Scene
+from ..stages.tools.start import gather
+from ..stages.tools.workshop import Workshop
+from .cache import code_digest, save
+from .context import Context
+from .embed import pin
+from .ingest import Shard, blobs_remain, save_shards, shards_of
+from .language import asking, provenance
+
+# Large, because each wave of calls ends with a wait for its slowest.
+_SHARE_SETS = 250
+
+
+class _Made(BaseModel):
+    scenes: list[Scene]
+    credits: Credits = Credits()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The file that holds the progress after a round."""
+
+    round: int
+    path: Path
+
+    def load(self) -> Progress:
+        return Progress.model_validate_json(self.path.read_bytes())
+
+
+@dataclass(frozen=True)
+class Share:
+    """Scenes for one worker to make. With none, it only carries the standing on."""
+
+    number: int
+    standing: Standing
+    scenes: Path | None
+
+    def load(self) -> _Made:
+        return (
+            _Made.model_validate_json(self.scenes.read_bytes()) if self.scenes else _Made(scenes=[])
+        )
+
+
+def settings_of(context: Context) -> Tools:
+    assert context.recipe.tools
+    return context.recipe.tools
+
+
+def _write(context: Context, name: str, value: BaseModel) -> Path:
+    path = context.scratch / f"{name}.json"
+    path.write_bytes(value.model_dump_json().encode())
+    return path
+
+
+def _remember(
+    context: Context, stage: str, key: object, compute: Callable[[], dict[str, Any]]
+) -> dict[str, Any]:
+    def fill(folder: Path) -> None:
+        save(folder, "value", value := compute())
+        save(folder, "blobs", [value["picture"]] if "picture" in value else [])
+
+    valid = partial(blobs_remain, context.blobs())
+    entry, cached = context.cache.run(stage, [code_digest(), key], fill, valid)
+    context.done(stage, 1, cached)
+    value: dict[str, Any] = entry.load("value")
+    return value
+
+
+@contextmanager
+def workshop(context: Context, progress: Progress, offline: bool = False) -> Iterator[Workshop]:
+    settings, recipe = settings_of(context), context.recipe
+    with asking(context, offline) as client:
+        crew = Crew(client, context.crew, recipe.failures.retry)
+        yield Workshop(
+            settings,
+            recipe.seed,
+            crew,
+            Bank(progress.tools),
+            progress.shelf,
+            pin(context, "detector", settings.detector) if settings.detector else None,
+            context.blobs(),
+            partial(_remember, context),
+            context.plan,
+        )
+        progress.credits.add(crew)
+
+
+def start(context: Context, _: object) -> Iterator[Standing]:
+    progress = gather(settings_of(context), context.base)
+    with workshop(context, progress) as shop:
+        rounds.prepare_bank(shop, progress)
+    yield Standing(0, _write(context, "progress-0", progress))
+
+
+def draft(context: Context, before: Standing) -> Iterator[Share]:
+    progress, number = before.load(), before.round + 1
+    with workshop(context, progress) as shop:
+        scenes = rounds.draft(shop, progress, number)
+    standing = Standing(number, _write(context, f"drafted-{number}", progress))
+    sets = list(dict.fromkeys(scene.set_id for scene in scenes))
+    count = min(max(context.workers, math.ceil(len(sets) / _SHARE_SETS)), len(sets))
+    # Shares run one after another on a worker, and each wave of batches may take a day.
+    if any(model.settings.batch for model in context.crew.values()):
+        count = min(count, 1)
+    for at in range(count):
+        own = set(sets[at::count])
+        made = _Made(scenes=[scene for scene in scenes if scene.set_id in own])
+        yield Share(at, standing, _write(context, f"drafted-{number}-{at}", made))
+    if not count:
+        yield Share(0, standing, None)
+
+
+def make(context: Context, share: Share) -> Iterator[Share]:
+    if share.scenes is None:
+        yield share
+        return
+    made = share.load()
+    with workshop(context, share.standing.load()) as shop:
+        rounds.make(shop, made.scenes)
+        made.credits.add(shop.crew)
+    name = f"made-{share.standing.round}-{share.number}"
+    yield Share(share.number, share.standing, _write(context, name, made))
+
+
+def close(context: Context, shares: list[Share]) -> Iterator[Standing]:
+    standing = shares[0].standing
+    if shares[0].scenes is None:
+        yield standing
+        return
+    progress, scenes = standing.load(), []
+    for made in (share.load() for share in shares):
+        scenes += made.scenes
+        progress.credits.add(made.credits)
+    with workshop(context, progress) as shop:
+        rounds.close(shop, progress, scenes, standing.round)
+    yield Standing(standing.round, _write(context, f"progress-{standing.round}", progress))
+
+
+def finish(context: Context, standing: Standing) -> Iterator[Shard]:
+    """From here on, the scenes are items like any that were read."""
+    progress = standing.load()
+    if not progress.scenes:
+        raise BenchloomError(
+            f"no scene was drafted: {'; '.join(progress.notes)}. Check `tools.sets` against the "
+            "sizes of the procedures."
+        )
+    with workshop(context, progress) as shop:
+        prompts = sorted(progress.credits.prompts | ({"repair"} if context.crew else set()))
+        stamps = {name: shop.crew.client.prompts.stamp(name) for name in prompts}
+    served = progress.credits.served
+    models = provenance(
+        context.crew, {role: served[role] for role in context.crew if role in served}
+    )
+    if shop.detector:
+        models["detector"] = {"name": shop.detector.name, "revision": shop.detector.revision}
+
+    def compute(folder: Path) -> None:
+        items = [s.item(shop.bank, shop.blobs, shop.settings.license) for s in progress.scenes]
+        found = figures.figures(shop, progress)
+        notes = figures.warnings(shop, progress, found)
+        save_shards(folder, SourceItems(items, notes), progress.inputs)
+        for name, table in figures.tables(shop, progress).items():
+            pq.write_table(table, folder / f"table-{name}.parquet")
+        shown = figures.examples(shop, progress)
+        generation = {"figures": found, "examples": shown, "models": models, "prompts": stamps}
+        save(folder, "generation", generation)
+
+    state = progress.model_dump(mode="json", exclude={"credits"})
+    key = [state, models, stamps, shop.settings.model_dump(), shop.seed, str(shop.blobs.folder)]
+    yield from shards_of(
+        context, len(context.recipe.sources), context.stage("scenes", key, compute)
+    )

@@ -1,0 +1,17 @@
+# Physical tool use with no key: model-written procedures, and collages of drawings.
+#
+# With your own pictures:    --set tools.pictures=FOLDER --set tools.license=null
+# With a model's audit:      --set tools.auditor=openai:gpt-4o
+pipeline: tools
+name: tools
+seed: 0
+
+tools:
+  procedures: library
+  renderer: collage
+  license: apache-2.0
+
+embed:
+  image: facebook/dinov2-small          # a smaller download than the default, OpenCLIP
+
+splits: {dev: 0.1, test: 0.9}

@@ -1,0 +1,80 @@
+"""The models that make and check scenes, each in its role."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...models.chat.client import Client
+from ...models.chat.endpoint import Endpoint
+from ...models.chat.judging import Answer
+from ...models.chat.messages import Message, Picture, ReplyType, Request
+from ...schemas.errors import excerpt
+
+# The role that each prompt is put to, and the room for its reply, in tokens.
+PROMPTS = {
+    "bank_widen": ("planner", 2048),
+    "bank_class": ("planner", 4096),
+    "bank_merge": ("planner", 16),
+    "target_sets": ("planner", 3072),
+    "query": ("writer", 1024),
+    "query_audit": ("auditor", 768),
+    "picture_describe": ("writer", 1536),
+    "picture_draw": ("renderer", 8192),
+    "picture_inspect": ("inspector", 1024),
+    "picture_question": ("inspector", 32),
+}
+
+
+@dataclass
+class Crew:
+    client: Client
+    models: Mapping[str, Endpoint]
+    retry: bool = True
+    # What each role's service said that it was, and the prompts that were used.
+    served: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    prompts: set[str] = field(default_factory=set)
+
+    def has(self, role: str) -> bool:
+        return role in self.models
+
+    def request(
+        self,
+        prompt: str,
+        reply_type: type[ReplyType] | None = None,
+        repeat: int = 0,
+        picture: Picture | None = None,
+        **values: object,
+    ) -> Request:
+        role, tokens = PROMPTS[prompt]
+        self.prompts.add(prompt)
+        text = self.client.prompts.render(prompt, **values)
+        message = Message("user", (picture, text) if picture else (text,))
+        options = {"draw": role == "renderer", "reply_tokens": tokens, "repeat": repeat}
+        return Request(self.models[role], (message,), reply_type, **options)  # type: ignore[arg-type]
+
+    def ask(self, stage: str, role: str, requests: Sequence[Request]) -> list[Answer]:
+        """A few failures stand, because each round builds on the one before it.
+
+        Mending one in a later run would change the rounds after it, and have them paid for twice.
+        Only failures too many for a build to have gone on with are asked again.
+        """
+        if not requests:
+            return []
+        answers = self.client.ask_all(stage, requests)
+        stale = [at for at, answer in enumerate(answers) if answer.stale]
+        count, limit = len(requests), self.client.failure_limit
+        allowed = count * limit + 3 * math.sqrt(count * limit * (1 - limit))
+        outage = all(answer.reply.stop == "error" for answer in answers) and role == "planner"
+        if self.retry and stale and (len(stale) > allowed or outage):
+            again = self.client.ask_all(stage, [requests[at] for at in stale], again=True)
+            for at, answer in zip(stale, again, strict=True):
+                answers[at] = answer
+        self.served[role].update(answer.reply.model for answer in answers)
+        return answers
+
+
+def trouble(answer: Answer) -> tuple[str, str]:
+    """The code and the detail of a failed call."""
+    code, detail = (answer.fault.code, answer.fault.detail) if answer.fault else ("", "")
+    return code, f"{detail}. Reply: {excerpt(answer.reply.text, 200)}"

@@ -1,0 +1,140 @@
+"""A scene on its way through the gates, with everything that each gate found."""
+
+import json
+import random
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ...schemas.hashing import derived_seed, digest
+from ...schemas.item import Fate, Item, Medium
+from ...schemas.tool_scene import SceneKey
+from ...schemas.tools_recipe import SCENES
+from ..sources.media import BlobStore
+from .bank import Bank
+from .names import tool_key
+
+Likeness = Literal["look", "function", "trade"]
+Gate = Literal["query", "QC-I", "QC-II", "render", "QC-III"]
+# `corrected`: the gate mended the scene itself, and passed it.
+Verdict = Literal["passed", "corrected", "failed", "doubtful"]
+
+_DETAIL_CHARACTERS = 600
+
+
+class Check(BaseModel):
+    gate: Gate
+    verdict: Verdict
+    code: str | None = None
+    detail: str | None = None
+    # What the gate looked at: a text, or a picture's hash.
+    text: str | None = None
+    picture: str | None = None
+
+
+class Scene(BaseModel):
+    set_id: str
+    slot: int
+    round: int
+    # The number of targets as drafted, which is the quota that the scene counts towards.
+    size: int
+    trade: str
+    task: str
+    key: SceneKey
+    # Whether the query came from a file of procedures, and so cannot be written again.
+    given: bool = False
+    instruction: str = ""
+    setting: str = ""
+    likeness: dict[str, Likeness] = {}
+    description: str = ""
+    picture: str | None = None
+    # The files that a collage was made of.
+    parts: list[str] = []
+    checks: list[Check] = []
+    # For each look at a picture: whether a tool that is not in it was reported as seen.
+    decoys: list[bool] = []
+
+    @property
+    def source_id(self) -> str:
+        return f"{self.set_id}_slot_{self.slot}"
+
+    @property
+    def id(self) -> str:
+        return f"{SCENES}-{digest(SCENES, self.source_id)[:16]}"
+
+    @property
+    def failure(self) -> Check | None:
+        return self.checks[-1] if self.checks and self.checks[-1].verdict == "failed" else None
+
+    @property
+    def doubt(self) -> Check | None:
+        return self.checks[-1] if self.checks and self.checks[-1].verdict == "doubtful" else None
+
+    @property
+    def passed(self) -> bool:
+        return self.picture is not None and not (self.failure or self.doubt)
+
+    def chance(self, seed: int, *use: object) -> random.Random:
+        return random.Random(derived_seed(seed, self.source_id, *use))
+
+    def shuffled_tools(self, seed: int) -> list[str]:
+        """In an order that says nothing of which are the targets."""
+        return sorted(self.key.tools, key=lambda name: digest(seed, self.source_id, name))
+
+    def note(
+        self, gate: Gate, verdict: Verdict, code: str | None = None, detail: str | None = None
+    ) -> None:
+        check = Check(gate=gate, verdict=verdict, code=code)
+        if verdict != "passed":
+            check.detail = detail and " ".join(detail.split())[:_DETAIL_CHARACTERS]
+            check.text = self.description if gate == "QC-II" else self.instruction
+            check.picture = self.picture
+        self.checks.append(check)
+
+    def item(self, bank: Bank, blobs: BlobStore, licence: str | None) -> Item:
+        key = self.key.model_copy(update={"aliases": _aliases(self.key.tools, bank)})
+        meta = self.model_dump(include={"task", "setting", "description", "likeness", "parts"})
+        item = Item(
+            source=SCENES,
+            origin=f"round {self.round}, {self.task[:60]}, scenario {self.slot + 1}",
+            id=self.id,
+            source_id=self.source_id,
+            question=self.instruction,
+            answer=key.answer,
+            answer_type="tools",
+            scoring=key.scoring,
+            category=self.trade,
+            group_keys=[self.set_id],
+            license=licence,
+            meta=json.dumps(meta | {"category": self.trade}, ensure_ascii=False, sort_keys=True),
+        )
+        if self.picture:
+            item.media = [picture_medium(self.picture, blobs)]
+        if failure := self.failure:
+            item.drop(Fate.REJECTED, str(failure.code), f"{failure.gate}: {failure.detail}")
+        elif doubt := self.doubt:
+            item.doubt = f"{doubt.gate}: {doubt.detail}"
+        return item
+
+
+def picture_medium(hash_: str, blobs: BlobStore) -> Medium:
+    return Medium("image", None, hash_, str(blobs.path(hash_)), hash_)
+
+
+def consecutive(steps: Sequence[int], ordered: bool) -> tuple[list[int], bool]:
+    """Steps from 1 with no gap. A set is ordered only if some tool must come before another."""
+    ranks = {step: rank for rank, step in enumerate(sorted(set(steps)), 1)}
+    ordered = ordered and len(ranks) > 1
+    return [ranks[step] if ordered else 1 for step in steps], ordered
+
+
+def _aliases(tools: Sequence[str], bank: Bank) -> dict[str, str]:
+    """Only those that can mean no other tool of the bank or the scene."""
+    own = set(map(tool_key, tools))
+    return {
+        alias.lower(): tool
+        for tool in tools
+        for alias in bank.names_of(tool)
+        if tool_key(alias) not in own and bank.find(alias) is bank.find(tool)
+    }

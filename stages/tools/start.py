@@ -1,0 +1,90 @@
+"""Gather what a recipe gives: the bank, the procedures and the pictures of tools."""
+
+from collections import Counter
+from pathlib import Path
+
+from ...schemas.errors import InputError, suggestion
+from ...schemas.hashing import digest, file_digest
+from ...schemas.spelling import loose
+from ...schemas.tools_recipe import DRAWINGS, Tools
+from .bank import Bank, Tool
+from .bank_files import Lists
+from .names import hinted_at
+from .procedures import Procedure, procedures_file, read_procedures
+from .progress import Progress
+from .shelf import read_shelf
+
+
+def gather(settings: Tools, base: Path) -> Progress:
+    lists = Lists()
+    for written in settings.bank:
+        lists.read(written, base)
+    procedures: list[Procedure] = []
+    if settings.procedures:
+        path = procedures_file(settings.procedures, base)
+        procedures = read_procedures(path)
+        lists.inputs[path.name] = file_digest(path)
+    trades = _chosen_trades(settings, lists.tools, procedures)
+    procedures = [p for p in procedures if not trades or p.trade in trades]
+    if settings.procedures and not procedures:
+        raise InputError(f"{settings.procedures} has no procedure of the `trades`. Change either.")
+    bank = Bank()
+    for tool in lists.tools:
+        own = [trade for trade in tool.trades if not trades or trade in trades]
+        # A procedure may use the tools of any trade.
+        if own or not tool.trades or procedures:
+            bank.add(tool.model_copy(update={"trades": own or tool.trades or trades[:1]}))
+    for procedure in procedures:
+        for name in (*procedure.targets, *procedure.likenesses):
+            if not bank.find(name):
+                bank.add(Tool(name=name, trades=[procedure.trade], origin="procedures"))
+    shelf = read_shelf(settings.pictures, base, bank) if settings.is_collage else None
+    if shelf:
+        parts = [(part.name, part.hash) for own in shelf.parts.values() for part in own]
+        lists.inputs["pictures"] = digest(parts)
+        known = {id(part) for tool in bank for part in shelf.of(tool.names)}
+        strays = [shelf.labels[key] for key, own in shelf.parts.items() if id(own[0]) not in known]
+        if strays and settings.pictures != DRAWINGS:
+            shelf.notes.append(f"no tool in the bank has the name of these pictures: {few(strays)}")
+    return Progress(
+        tools=list(bank),
+        listed=len(lists.tools),
+        trades=trades or list(bank.by_trade()),
+        procedures=procedures,
+        shelf=shelf,
+        quotas=_quotas(settings, procedures),
+        inputs=lists.inputs,
+        notes=lists.notes + (shelf.notes if shelf else []),
+    )
+
+
+def few(names: list[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def _chosen_trades(settings: Tools, tools: list[Tool], procedures: list[Procedure]) -> list[str]:
+    """A name stands for every trade that holds it: `carpenter` for `Helpers--Carpenters` too."""
+    known = sorted({t for tool in tools for t in tool.trades} | {p.trade for p in procedures})
+    spelling = {loose(trade): trade for trade in reversed(known)}
+    for tool in tools:
+        tool.trades = [spelling[loose(trade)] for trade in tool.trades]
+    chosen = []
+    for wanted in settings.trades:
+        found = [trade for trade in known if hinted_at(trade, [wanted])]
+        if not found and not settings.widen and all(tool.trades for tool in tools):
+            raise InputError(
+                f"tools.trades: the bank has no trade '{wanted}'. {suggestion(wanted, known)} "
+                "For a new trade, list its tools in `bank`, or set `widen` to have a model do so."
+            )
+        chosen += found or [wanted]
+    return list(dict.fromkeys(chosen))
+
+
+def _quotas(settings: Tools, procedures: list[Procedure]) -> dict[int, int]:
+    if settings.sets:
+        return {size: sets * settings.scenarios for size, sets in settings.sets.items()}
+    quotas: Counter[int] = Counter()
+    for procedure in procedures:
+        quotas[len(procedure.targets)] += min(len(procedure.scenarios), settings.scenarios)
+    return dict(sorted(quotas.items()))
