@@ -1,11 +1,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import get_args
+from typing import TypeVar, get_args
 
+from ..evaluator.tools.names import Match, Task
 from ..schemas.errors import InputError, stopped_by, suggestion
 from ..schemas.scoring import Coordinates
 
+T = TypeVar("T", bound=str)
 Paths = str | Path | Sequence[str | Path]
 
 
@@ -27,8 +29,22 @@ def optional_path(path: str | Path | None) -> Path | None:
     return None if path is None else Path(path).expanduser()
 
 
-def read_coordinates(written: str | None) -> Coordinates | None:
-    known: dict[str, Coordinates] = {name: name for name in get_args(Coordinates)}
+def one_of(written: str | None, known: Sequence[T], option: str) -> T | None:
     if written is not None and written.lower() not in known:
-        raise InputError(f"--coordinates {written}: unknown. {suggestion(written, known)}")
-    return known.get((written or "").lower())
+        raise InputError(f"{option} {written}: unknown. {suggestion(written, known)}")
+    return next((name for name in known if name == (written or "").lower()), None)
+
+
+def read_coordinates(written: str | None) -> Coordinates | None:
+    known: Sequence[Coordinates] = get_args(Coordinates)
+    return one_of(written, known, "--coordinates")
+
+
+def read_task(written: str | None) -> Task | None:
+    known: Sequence[Task] = get_args(Task)
+    return one_of(written, known, "--task")
+
+
+def read_match(written: str | None) -> Match | None:
+    known: Sequence[Match] = get_args(Match)
+    return one_of(written, known, "--match")

@@ -1,7 +1,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ._arguments import explained, listed, optional_path, read_coordinates
+from ..schemas.errors import InputError
+from ._arguments import explained, listed, optional_path, read_coordinates, read_match, read_task
 from ._results import ScoreResult
 
 
@@ -16,6 +17,9 @@ def evaluate(
     prompt: str | Path | None = None,
     media_root: str | Path | None = None,
     coordinates: str | None = None,
+    task: str | None = None,
+    match: str | None = None,
+    detector: str | None = None,
     config: str | Path | None = None,
     overrides: Sequence[str] = (),
     inference: str | Path | None = None,
@@ -26,11 +30,14 @@ def evaluate(
     """Ask each model the release's items, keep the replies in `out`, and score all in there."""
     from ..evaluator.agent.sandbox import Code
     from ..evaluator.asking import Asking
-    from ..evaluator.calling import CALLS, calling
+    from ..evaluator.calling import CALLS, calling, pinned
     from ..evaluator.judge import judge_replies
     from ..evaluator.run import Run
     from ..evaluator.scoring import Scorer
     from ..evaluator.suite import open_suite
+    from ..evaluator.tools.ceiling import Detections
+    from ..evaluator.tools.name_judge import judge_names
+    from ..evaluator.tools.replies import SceneRules
     from ..evaluator.verdicts import Verdicts
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
@@ -38,22 +45,33 @@ def evaluate(
 
     names, folder = list(dict.fromkeys(listed(model, "--model"))), Path(out).expanduser()
     chosen = read_coordinates(coordinates)
-    prompts = {"answer": Path(prompt).expanduser()} if prompt else {}
+    rules = SceneRules.of(read_task(task), read_match(match))
+    if inference and rules.task == "recognition":
+        raise InputError("--inference is handed the instruction, so it cannot ask for recognition.")
+    replaced = [f"scene_{rules.task}", *["answer"] * (rules.task == "planning")]
+    prompts = dict.fromkeys(replaced, Path(prompt).expanduser()) if prompt else {}
     with explained():
         settings = load_settings(optional_path(config), overrides, [*names, *filter(None, [judge])])
-        suite = open_suite(Path(release).expanduser(), split, limit)
+        suite = open_suite(Path(release).expanduser(), split, limit, rules.task)
+        if detector:
+            suite.require_scenes("--detector")
+        scene_task = rules.task if any(entry.scene for entry in suite.entries) else None
         asker, grader = (
             Code.read(Path(path).expanduser(), sandbox) if path else None
             for path in (inference, scorer)
         )
         with calling(folder, settings, on_progress, prompts) as caller:
-            run = Run(folder, suite.manifest.name)
+            run = Run(folder, suite.manifest.name, rules.task)
+            detections = Detections([folder], detector)
+            looking = pinned("detector", detector, detections.revision) if detector else None
             judging = caller.endpoint(judge) if judge else None
             askings = [
-                Asking(caller, caller.endpoint(name, run.revision(name)), chosen, asker)
+                Asking(caller, caller.endpoint(name, run.revision(name)), chosen, asker, scene_task)
                 for name in names
             ]
             run.admit({asking.model.name: asking.protocol for asking in askings})
+            if looking:
+                detections.look(looking, suite, folder, on_progress)
             with viewing(suite, settings, optional_path(media_root), folder / CALLS) as views:
                 for asking in askings:
                     asking.ask(views, run)
@@ -61,5 +79,7 @@ def evaluate(
             verdicts = Verdicts([folder], judge)
             if judging:
                 judge_replies(caller, judging, suite.entries, replies, verdicts)
-            board = scoreboard(Scorer(suite, verdicts, None, grader), replies, folder, [])
+                judge_names(caller, judging, suite.entries, replies, verdicts, rules)
+            scoring = Scorer(suite, verdicts, None, grader, rules)
+            board = scoreboard(scoring, replies, folder, [], detections.ceiling(suite.entries))
             return ScoreResult(**board, spend=caller.spend())

@@ -12,6 +12,10 @@ class ScoreResult:
     judge: str | None
     # The file whose code scored in the parser's place.
     scorer: str | None
+    # For a release with scenes of tool use; `match` for recognition, `ceiling` with a detector.
+    task: str | None = None
+    match: str | None = None
+    ceiling: dict[str, Any] | None = None
     warnings: list[str]
     page: Path | None
     spend: dict[str, Any]

@@ -2,7 +2,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..schemas.errors import InputError
-from ._arguments import Paths, explained, listed, optional_path, read_coordinates
+from ._arguments import (
+    Paths,
+    explained,
+    listed,
+    optional_path,
+    read_coordinates,
+    read_match,
+    read_task,
+)
 from ._results import ScoreResult
 
 
@@ -16,6 +24,9 @@ def score(
     source: str | None = None,
     coordinates: str | None = None,
     judge: str | None = None,
+    task: str | None = None,
+    match: str | None = None,
+    detector: str | None = None,
     config: str | Path | None = None,
     overrides: Sequence[str] = (),
     scorer: str | Path | None = None,
@@ -24,8 +35,11 @@ def score(
 ) -> ScoreResult:
     """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
     from ..evaluator.agent.sandbox import Code
+    from ..evaluator.run import require_task
     from ..evaluator.scoring import Scorer
     from ..evaluator.suite import open_suite
+    from ..evaluator.tools.ceiling import Detections
+    from ..evaluator.tools.replies import SceneRules
     from ..evaluator.verdicts import Verdicts
     from ..schemas.evaluation import load_settings
     from ..stages.results.matching import ItemIndex
@@ -40,16 +54,35 @@ def score(
         suite = open_suite(Path(release).expanduser(), split, limit)
         code = Code.read(Path(scorer).expanduser(), sandbox) if scorer else None
         files = result_files(listed(predictions, "--predictions"), Path.cwd(), "response")
-        reader = Reader(ItemIndex.of_suite(suite), source)
+        reader = Reader(ItemIndex.of_suite(suite), source, task=read_task(task))
         replies = reader.replies(files)
+        rules = SceneRules.of(reader.task, read_match(match))
+        if folder:
+            require_task(folder, rules.task)
+        if rules.task == "recognition":
+            suite = open_suite(suite.folder, split, limit, rules.task)
         stores = dict.fromkeys([*(file.path.parent for file in files), *filter(None, [folder])])
         verdicts, spend = Verdicts(stores, judge), {}
+        detections = Detections(stores, detector)
+        if detector:
+            from ..evaluator.calling import pinned
+
+            suite.require_scenes("--detector")
+            looking = pinned("detector", detector, detections.revision)
+            detections.look(looking, suite, folder, on_progress)
         if judge and folder:
             from ..evaluator.calling import calling
             from ..evaluator.judge import judge_replies
+            from ..evaluator.tools.name_judge import judge_names
 
             with calling(folder, settings, on_progress) as caller:
-                judge_replies(caller, caller.endpoint(judge), suite.entries, replies, verdicts)
+                judging = caller.endpoint(judge)
+                judge_replies(caller, judging, suite.entries, replies, verdicts)
+                judge_names(caller, judging, suite.entries, replies, verdicts, rules)
                 spend = caller.spend()
-        board = scoreboard(Scorer(suite, verdicts, chosen, code), replies, folder, reader.notes)
+        scoring, ceiling = (
+            Scorer(suite, verdicts, chosen, code, rules),
+            detections.ceiling(suite.entries),
+        )
+        board = scoreboard(scoring, replies, folder, reader.notes, ceiling)
     return ScoreResult(**board, spend=spend)

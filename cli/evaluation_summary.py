@@ -1,19 +1,11 @@
 """What `eval`, `score`, `fidelity` and `eval-agent` print."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from ..api import AgentResult, FidelityResult, ScoreResult
+from .figures import ranged
 from .terminal import plain, print_spend, print_table
+from .tool_summary import print_ceiling, print_figures
 
 _STATUSES = ("scored", "unparsed", "truncated", "error", "missing", "unscorable")
-
-
-def _ranged(figure: Mapping[str, Any], scale: float = 100, digits: int = 1) -> str:
-    if figure["value"] is None:
-        return "-"
-    value, low, high = (f"{scale * figure[end]:.{digits}f}" for end in ("value", "low", "high"))
-    return value if figure["low"] == figure["high"] else f"{value} ({low} to {high})"
 
 
 def _number(value: float | None) -> str:
@@ -26,7 +18,7 @@ def print_scores(result: ScoreResult) -> None:
         (only,) = models.values()
         for kind in ("dimension", "source"):
             parts = only[f"{kind}s"].items()
-            rows = [(name, _ranged(part), f"{part['denominator']:,}") for name, part in parts]
+            rows = [(name, ranged(part), f"{part['denominator']:,}") for name, part in parts]
             if len(rows) > 1:
                 print_table((kind, "score", "items"), rows)
     for name, model in models.items():
@@ -34,14 +26,19 @@ def print_scores(result: ScoreResult) -> None:
         doubt = ", approximate" if estimate["approximate"] and counts["denominator"] else ""
         outcomes = ", ".join(f"{counts[s]:,} {s}" for s in _STATUSES if counts[s])
         print(plain(name))
-        print(f"  score {_ranged(model['score'])}; pool estimate {_ranged(estimate)}{doubt}")
+        print(f"  score {ranged(model['score'])}; pool estimate {ranged(estimate)}{doubt}")
         print(f"  over {counts['denominator']:,} of {counts['items']:,} items: {outcomes}")
+        if tools := model.get("tools"):
+            print(f"  {result.task} in {tools['scenes']:,} scenes of tool use:\n")
+            print_figures(tools)
     places = {name: at for at, name in enumerate(models)}
     for pair in result.comparisons:
         if places[pair["second"]] == places[pair["first"]] + 1:
             verdict = "significant" if pair["significant"] else "not significant"
-            gap = _ranged(pair["difference"])
+            gap = ranged(pair["difference"])
             print(plain(f"{pair['first']} minus {pair['second']}: {gap}, {verdict}"))
+    if result.ceiling:
+        print_ceiling(result.ceiling)
     print_spend(result.spend)
     if result.page:
         print(f"Page:    {result.page}")
@@ -56,7 +53,7 @@ def print_fidelity(result: FidelityResult) -> None:
         (
             name,
             f"{method['error']:.2f}",
-            _ranged(method["ratio"], 1, 2),
+            ranged(method["ratio"], 1, 2),
             _number(method["spearman"]),
             _number(method["kendall"]),
             f"{method['coverage']:.1%}",

@@ -15,11 +15,20 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JS
 Release = Annotated[Path, typer.Argument(help="A release's folder.")]
 Split = Annotated[str | None, typer.Option(help="Only this split.", show_default="all")]
 Limit = Annotated[int | None, typer.Option(help="Only the first items, which are a fair sample.")]
-Judge = Annotated[str | None, typer.Option(help="The model that grades open answers.")]
+Judge = Annotated[
+    str | None, typer.Option(help="The model that grades open answers and matches names of tools.")
+]
 Source = Annotated[str | None, typer.Option(help="The source whose ids the files use.")]
 MediaRoot = Annotated[Path | None, typer.Option(help="Holds media that the release lacks.")]
 Coordinates = Annotated[
     str | None, typer.Option(help="Of points: unit, percent, thousand, thousand_yx or pixels.")
+]
+TASK_HELP = "For scenes of tool use: planning or recognition."
+MATCH_HELP = "How recognised names are matched: exact, string or fuzzy."
+Task = Annotated[str | None, typer.Option(help=TASK_HELP, show_default="planning")]
+Match = Annotated[str | None, typer.Option(help=MATCH_HELP, show_default="exact")]
+Detector = Annotated[
+    str | None, typer.Option(help="A detector's Hub id or folder, for the perception ceiling.")
 ]
 Config = Annotated[Path | None, typer.Option(help="YAML with `models`, `budget` and the like.")]
 Overrides = Annotated[

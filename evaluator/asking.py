@@ -15,6 +15,7 @@ from .agent.sandbox import Code
 from .calling import Caller
 from .pointing import convention
 from .run import Protocol, Run
+from .tools.names import Task
 from .views import View
 
 
@@ -24,6 +25,8 @@ class Asking:
     model: Endpoint
     coordinates: Coordinates | None
     inference: Code | None = None
+    # None where there are no scenes of tool use to ask.
+    task: Task | None = None
 
     @property
     def protocol(self) -> Protocol:
@@ -40,6 +43,7 @@ class Asking:
             picture_side=settings.picture_side,
             frames=settings.frames,
             inference=self.inference.text if self.inference else None,
+            scene_prompt=prompts.text(f"scene_{self.task}") if self.task else None,
         )
 
     def ask(self, views: Sequence[View], run: Run) -> None:
@@ -70,12 +74,15 @@ class Asking:
 
     def _prompt(self, view: View) -> str:
         entry, item = view.entry, view.entry.item
+        if self.task == "recognition":
+            # The instruction would hint at the tools, so this prompt cannot use it.
+            return self.caller.client.prompts.render("scene_recognition", answer_type="tools")
         options = list(zip(LETTERS, item.choices or (), strict=False))
         listed = entry.scoring.get("options_in_question") or all(
             text.strip("()") == letter for letter, text in options
         )
         return self.caller.client.prompts.render(
-            "answer",
+            "scene_planning" if entry.scene else "answer",
             question=item.question,
             options=[] if listed else [{"letter": a, "text": text} for a, text in options],
             letters=[letter for letter, _ in options],

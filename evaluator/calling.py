@@ -19,6 +19,7 @@ from ..models.chat.messages import Request
 from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
 from ..models.pinning import (
+    ModelKind,
     PinnedModel,
     folder_revision,
     local_folder,
@@ -47,7 +48,7 @@ class Caller:
         if model.settings.temperature is None and not model.thinks:
             model = Endpoint(name, model.settings.model_copy(update={"temperature": 0.0}))
         if model.provider == "local":
-            model = Endpoint(name, model.settings, _pinned(model.model, revision))
+            model = Endpoint(name, model.settings, pinned("language", model.model, revision))
         require_askable(model, self.settings.budget)
         # With replies at hand, the run may need no call and so no key.
         if not (self.folder / CALLS / "replies").exists():
@@ -69,15 +70,16 @@ class Caller:
         return self.client.account.summary(self.asked)
 
 
-def _pinned(name: str, revision: str | None) -> PinnedModel:
+def pinned(kind: ModelKind, name: str, revision: str | None) -> PinnedModel:
     """A Hub name keeps meaning the commit that its run began with."""
     if folder := local_folder(name, Path.cwd()):
         location, revision = str(folder), folder_revision(folder)
     elif revision:
         location = name.partition("@")[0]
     else:
-        location, revision = remote_revision("language", name)
-    return PinnedModel("language", name, location, revision, resolve_precision("auto"))
+        location, revision = remote_revision(kind, name)
+    precision = resolve_precision("auto" if kind == "language" else "float32")
+    return PinnedModel(kind, name, location, revision, precision)
 
 
 @contextmanager

@@ -61,5 +61,9 @@ def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:
             f"{details[OFF_PICTURE]:,} replies have every point outside the picture; "
             "if the model has a convention of its own, give --coordinates"
         )
+    if (tools := figures.get("tools")) and tools["unanswered"]:
+        yield f"{tools['unanswered']:,} unscored scenes count as empty in the tool-use figures"
+    if tools and tools["unjudged"]:
+        yield f"{tools['unjudged']:,} tool names have no verdict and count as wrong; give --judge"
     if counts["denominator"] and (covers := figures["pool_estimate"]["covers"]) < 1:
         yield f"the pool estimate is for the {covers:.1%} of the pool whose dimensions were scored"

@@ -62,6 +62,26 @@ def mean_of_means(scores: Array, strata: Array, groups: Array) -> Figure:
     return figure(*_wilson(mean, np.asarray(variance), 1 / (shares @ shares)))
 
 
+def weighted_mean(scores: Array, weights: Array, groups: Array) -> Figure:
+    """For right or wrong, with equal weights and no shared group, the textbook Wilson interval."""
+    if not len(scores):
+        return no_figure()
+    shares = weights / weights.sum()
+    mean = shares @ scores
+    variance = _clustered(shares * (scores - mean), groups)
+    return figure(*_wilson(mean, np.asarray(variance), 1 / (shares @ shares)))
+
+
+def unpaired_difference(first: Figure, second: Figure) -> Figure:
+    """Newcombe's interval, which joins those of two independent means."""
+    if first["value"] is None or second["value"] is None:
+        return no_figure()
+    gap = first["value"] - second["value"]
+    below = math.hypot(first["value"] - first["low"], second["high"] - second["value"])
+    above = math.hypot(first["high"] - first["value"], second["value"] - second["low"])
+    return figure(gap, gap - below, gap + above)
+
+
 def paired_difference(gaps: Array, strata: Array, groups: Array) -> Figure:
     """As in McNemar's test the variance is taken about zero, here with one more split item."""
     shares = equal_shares(strata)[2]

@@ -15,11 +15,10 @@ from .calling import Caller
 from .outcomes import Replies
 from .scoring import settled_outcome
 from .suite import Entry
-from .verdicts import Verdicts, outcome_without_judge, verdict_key
+from .verdicts import MOST_CONTROLS, Verdicts, outcome_without_judge, verdict_key
 
 # Of a longer reply the judge sees the end, where the answer is.
 _SHOWN_CHARACTERS = 12_000
-_MOST_CONTROLS = 20
 
 
 class Verdict(ReplyType):
@@ -71,7 +70,7 @@ def _controls(entries: Sequence[Entry]) -> dict[str, tuple[Entry, str]]:
         return set(text_key(" ".join([str(entry.item.answer), *entry.item.answers])).split())
 
     pairs = ((one, str(b.item.answer)) for one, b in pairwise(entries) if not words(one) & words(b))
-    return {verdict_key(*pair): pair for pair in islice(pairs, _MOST_CONTROLS)}
+    return {verdict_key(*pair): pair for pair in islice(pairs, MOST_CONTROLS)}
 
 
 def _request(prompts: Prompts, judge: Endpoint, entry: Entry, response: str) -> Request:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..schemas.scoring import Coordinates
+from .tools.paper import Selection
 
 Status = Literal["scored", "unparsed", "truncated", "error", "missing", "unscorable"]
 
@@ -32,6 +33,9 @@ class Outcome:
     extracted: str | None = None
     # A code, and after a colon whatever else is known.
     detail: str | None = None
+    # For a scene of tool use: all its metrics, and how many of the names await the judge.
+    scene: Selection | None = None
+    unjudged: int = 0
 
 
 UNPARSED = Outcome("unparsed", 0.0)

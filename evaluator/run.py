@@ -12,6 +12,7 @@ from ..schemas.errors import InputError
 from .files import read_lines, write_lines, write_text
 from .metrics import PARSER_VERSION
 from .outcomes import Replies, SavedReply
+from .tools.names import Task
 
 FORMAT = 1
 RUN = "run.json"
@@ -38,6 +39,8 @@ class Protocol(BaseModel):
     frames: int
     # The code that asked in the prompt's place.
     inference: str | None
+    # The prompt for scenes of tool use, once the model has been given one.
+    scene_prompt: str | None = None
 
 
 class RunRecord(BaseModel):
@@ -45,6 +48,7 @@ class RunRecord(BaseModel):
     generator: str
     parser: int = PARSER_VERSION
     release: str
+    task: Task = "planning"
     models: dict[str, Protocol] = {}
 
 
@@ -68,13 +72,24 @@ def read_record(folder: Path) -> RunRecord:
         ) from None
 
 
+def require_task(folder: Path, task: Task) -> None:
+    """A list of all tools would pass for a poor plan, and a plan for poor recognition."""
+    if is_run(folder) and (own := read_record(folder).task) != task:
+        raise InputError(
+            f"{folder} is a run of {own}, and cannot serve for {task}. Keep each task in a "
+            f"folder of its own, or give --task {own}."
+        )
+
+
 def _is_reply(row: Mapping[str, Any]) -> bool:
     return row["stop"] not in ("error", "not_asked")
 
 
 class Run:
-    def __init__(self, folder: Path, release: str = "") -> None:
+    def __init__(self, folder: Path, release: str = "", task: Task | None = None) -> None:
         self.folder = folder
+        if task:
+            require_task(folder, task)
         if not is_run(folder) and (folder / REPLIES).exists():
             raise InputError(
                 f"{folder} holds a {REPLIES} that is not a run's, so it was left as it is. "
@@ -82,7 +97,7 @@ class Run:
             )
         fresh = RunRecord(generator=f"benchloom {version('benchloom')}", release=release)
         earlier = read_record(folder).models if is_run(folder) else {}
-        self.record = fresh.model_copy(update={"models": earlier})
+        self.record = fresh.model_copy(update={"models": earlier, "task": task or fresh.task})
         rows = read_lines(folder / REPLIES, {"model", "id", "content_hash", "response", "stop"})
         self._rows = {(row["model"], row["id"], row["content_hash"]): row for row in rows}
 
@@ -92,8 +107,11 @@ class Run:
     def admit(self, protocols: Mapping[str, Protocol]) -> None:
         answered = {row["model"] for row in self._rows.values() if _is_reply(row)}
         for name in answered & protocols.keys() & self.record.models.keys():
-            earlier = self.record.models[name]
-            if changed := [key for key, value in protocols[name] if getattr(earlier, key) != value]:
+            earlier, now = self.record.models[name], protocols[name]
+            # A split or a limit may have left the scenes out of either sitting.
+            if not (earlier.scene_prompt and now.scene_prompt):
+                earlier.scene_prompt = now.scene_prompt = earlier.scene_prompt or now.scene_prompt
+            if changed := [key for key, value in now if getattr(earlier, key) != value]:
                 what = {"identity": "address or set of weights"}.get(changed[0], f"`{changed[0]}`")
                 raise InputError(
                     f"{self.folder} holds replies of {name} under another {what}. Give `--out` a "

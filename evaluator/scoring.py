@@ -1,6 +1,6 @@
 """Give every item an outcome for every model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,6 +15,7 @@ from .metrics import score_reply
 from .outcomes import UNPARSED, Outcome, Replies, SavedReply
 from .pointing import convention
 from .suite import Entry, Suite
+from .tools.replies import SceneRules
 from .verdicts import Verdicts
 
 Outcomes = dict[str, list[Outcome]]
@@ -28,6 +29,7 @@ _SCORE_SCHEMA = pa.schema(
         ("detail", pa.string()),
     ]
 )
+_OUTCOME_COLUMNS = ("extracted", "score", "status", "detail")
 _NO_REPLY = Outcome("missing", detail="no_reply")
 _DETAIL_CHARACTERS = 300
 
@@ -38,6 +40,7 @@ class Scorer:
     verdicts: Verdicts
     coordinates: Coordinates | None = None
     code: Code | None = None
+    scenes: SceneRules = field(default_factory=SceneRules)
 
     def outcomes(self, replies: Replies) -> Outcomes:
         """In the order of the suite's entries."""
@@ -47,6 +50,8 @@ class Scorer:
     def built_in(self, entry: Entry, reply: SavedReply) -> Outcome:
         if entry.item.answer_type == "open":
             return self.verdicts.outcome(entry, reply.response)
+        if entry.scene:
+            return self.scenes.outcome(entry, entry.scene, reply.response, self.verdicts)
         return score_reply(entry, reply, self.coordinates)
 
     def _of_model(
@@ -120,7 +125,7 @@ def write_scores(path: Path, suite: Suite, outcomes: Outcomes) -> None:
     }
     with replacing_file(path) as partial, pq.ParquetWriter(partial, _SCORE_SCHEMA) as writer:
         for model, own in outcomes.items():
-            columns = {name: [getattr(o, name) for o in own] for name in Outcome.__slots__}
+            columns = {name: [getattr(o, name) for o in own] for name in _OUTCOME_COLUMNS}
             writer.write_table(
                 pa.table(shared | columns | {"model": [model] * len(own)}, _SCORE_SCHEMA)
             )

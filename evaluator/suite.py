@@ -13,6 +13,8 @@ import pyarrow.parquet as pq
 from ..schemas.errors import InputError, suggestion
 from ..schemas.item import Item, Medium
 from ..schemas.release import ITEM_SCHEMA, LEDGER, Manifest, read_manifest, verified_file
+from ..schemas.tool_scene import SceneKey
+from .tools.names import Task
 
 _OWN_FIELDS = ("id", "source_id", "question", "choices", "answer", "answer_type", "scoring")
 _PICTURE_ROWS = 16
@@ -27,6 +29,7 @@ class Entry:
     dimension: str
     group: str
     scoring: dict[str, Any]
+    scene: SceneKey | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,16 @@ class Suite:
         drawn = self.ledger.select(["id", "draw_order"]).drop_null()
         return dict(zip(*drawn.to_pydict().values(), strict=True))
 
+    def columns(self, names: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """Columns that entries leave out, by id."""
+        files = (self.folder / name for name in self.manifest.data_files())
+        tables = (pq.read_table(path, columns=["id", *names]) for path in files)
+        return {row["id"]: row for table in tables for row in table.to_pylist()}
+
+    def require_scenes(self, option: str) -> None:
+        if not any(entry.scene for entry in self.entries):
+            raise InputError(f"{option} is for scenes of tool use, and {self.folder} has none.")
+
     def pictures(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, list[bytes]]]:
         """The embedded pictures of these entries, a few rows in memory at a time."""
         wanted = {entry.item.id: entry for entry in entries}
@@ -61,7 +74,10 @@ class Suite:
                                 yield wanted[row["id"]], [i["bytes"] for i in row["images"] or ()]
 
 
-def open_suite(folder: Path, split: str | None = None, limit: int | None = None) -> Suite:
+def open_suite(
+    folder: Path, split: str | None = None, limit: int | None = None, task: Task = "planning"
+) -> Suite:
+    """Only scenes have anything to recognise, so that task leaves the other items out."""
     manifest = read_manifest(folder)
     if split is not None and split not in manifest.splits:
         raise InputError(f"{folder} has no split '{split}'. {suggestion(split, manifest.splits)}")
@@ -73,6 +89,9 @@ def open_suite(folder: Path, split: str | None = None, limit: int | None = None)
         for name in manifest.data_files(split)
         for row in pq.read_table(verified_file(folder, manifest, name), columns=columns).to_pylist()
     ]
+    if task == "recognition":
+        Suite(folder, manifest, entries).require_scenes("recognition")
+        entries = [entry for entry in entries if entry.scene]
     return Suite(folder, manifest, entries[:limit])
 
 
@@ -84,4 +103,6 @@ def _entry(origin: str, row: dict[str, Any]) -> Entry:
     own = {name: row[name] for name in _OWN_FIELDS}
     item = Item(row["source"], origin, answers=row["answers"] or [], media=media, **own)
     scoring = json.loads(item.scoring or "{}")
-    return Entry(item, row["content_hash"], row["dimension"], row["group"], scoring)
+    is_scene = item.answer_type == "tools" and scoring.get("targets")
+    scene = SceneKey.model_validate(scoring) if is_scene else None
+    return Entry(item, row["content_hash"], row["dimension"], row["group"], scoring, scene)

@@ -1,4 +1,4 @@
-"""A judge's verdicts on open answers. They are stored, so that rescoring needs no model."""
+"""A judge's verdicts on open answers and tool names, stored so that rescoring needs no model."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +13,7 @@ from .suite import Entry
 
 VERDICTS = "verdicts.jsonl"
 NO_VERDICT = Outcome("unscorable", detail="no_judge")
+MOST_CONTROLS = 20
 _MOST_CREDITED = 0.25
 CREDIT = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
 
@@ -40,6 +41,12 @@ class Verdicts:
         self._rows.pop((self.judge, key), None)
         self._rows[self.judge, key] = {"key": key, "judge": self.judge} | row
 
+    def stored(self, key: str) -> dict[str, Any] | None:
+        return self._rows.get((self.judge, key))
+
+    def decided(self, key: str) -> bool:
+        return (self.stored(key) or {}).get("verdict") in CREDIT
+
     def save(self, folder: Path) -> None:
         if self._rows:
             write_lines(folder / VERDICTS, self._rows.values())
@@ -58,7 +65,7 @@ class Verdicts:
         """With no judge nothing is scored: the verbatim replies alone would all be right."""
         if self.judge and (plain := outcome_without_judge(entry, response)):
             return plain
-        if (row := self._rows.get((self.judge, verdict_key(entry, response)))) is None:
+        if (row := self.stored(verdict_key(entry, response))) is None:
             return NO_VERDICT
         if row["verdict"] not in CREDIT:
             return Outcome("error", detail=f"judge_failed: {row['verdict']}")

@@ -1,4 +1,4 @@
-"""Where the ten benchmarks of A2Eval are, and what a source's `preset` fills in."""
+"""Where known benchmarks are, and what a source's `preset` fills in."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,15 @@ class Preset:
     archives: tuple[str, ...] = ()
     # Paths start at the dataset's folder, not at the table's.
     media_at_root: bool = False
+    # Files beside the table that are read with it.
+    companions: tuple[str, ...] = ()
+    # Further files to fetch from a raw repository.
+    downloads: tuple[str, ...] = ()
 
+
+PHYSTOOL_LABELS = "corrected_tools.json"
+PHYSTOOL_INPUTS = "generation_checkpoint.json"
+PHYSTOOL_ALIASES = "final_matching_info.json"
 
 _BLINK_TASKS = (
     "Art_Style Counting Forensic_Detection Functional_Correspondence IQ_Test Jigsaw "
@@ -145,6 +153,21 @@ PRESETS = {
             "answer_format": "index0",
         },
         files=("embspatial_bench.json", *Preset.files),
+    ),
+    "phystool-bench": Preset(
+        {
+            "hub": "ModalityDance/PhysTool-Bench",
+            "description": "Pictures of tools among look-alikes: name those that a job needs, "
+            "in the order of their use.",
+        },
+        files=(f"data/{PHYSTOOL_LABELS}", PHYSTOOL_LABELS),
+        raw=True,
+        companions=(PHYSTOOL_INPUTS, PHYSTOOL_ALIASES),
+        downloads=("data/*",),
+    ),
+    "photographs": Preset(
+        {"description": "Real photographs of tools: name those that a job needs, in order."},
+        files=("labels.*", "metadata.*", "*"),
     ),
 }
 

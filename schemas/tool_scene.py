@@ -81,3 +81,13 @@ def scene_columns(items: Iterable[Item]) -> pa.Table | None:
         if item.answer_type == "tools" and '"targets"' in item.scoring
     ]
     return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
+
+
+# Past these a key is refused, which bounds the work of matching names.
+MOST_TOOLS = 200
+LONGEST_NAME = 200
+
+
+def scene_name(set_id: str, slot: int) -> str:
+    """As PhysTool-Bench names one of the scenes that share a set of targets."""
+    return f"{set_id}_slot_{slot}"

@@ -188,7 +188,7 @@ def test_configs_and_splits_are_read_through_datasets(project):
 def test_the_shipped_recipe_builds_from_copies_and_its_release_is_a_source(
     server, project, monkeypatch
 ):
-    assert set(COPIES) == set(PRESETS)
+    assert set(COPIES) == set(PRESETS) - {"phystool-bench", "photographs"}
     for preset in COPIES:
         write_copy(project, preset)
     server.script = lambda asked: vote("SpatGeo")

@@ -1,7 +1,7 @@
 """Where in a reply its answer may stand, whatever kind of answer it is."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from ...schemas.spelling import plain_punctuation
@@ -72,12 +72,14 @@ def unwrapped(passage: str) -> str:
     return passage.strip()
 
 
-def declarations(text: str) -> Iterator[str]:
+def declarations(
+    text: str, cue_words: Sequence[str] = _CUE_WORDS, longest: int = LONGEST_PASSAGE
+) -> Iterator[str]:
     """What follows each cue such as "Answer:", the last first."""
     # One lower-case letter is longer than its capital, which would shift every position.
     lower = text.replace("\u0130", "i").lower()
     starts = []
-    for word in _CUE_WORDS:
+    for word in cue_words:
         end = len(lower)
         for _ in range(_MOST_DECLARATIONS):
             if (end := lower.rfind(word, 0, end)) < 0:
@@ -86,7 +88,7 @@ def declarations(text: str) -> Iterator[str]:
     for start in sorted(starts, reverse=True):
         cue = _CUE.match(lower, start)
         if cue and _declares(cue[0], lower[max(0, start - 24) : start]):
-            rest = text[cue.end() : cue.end() + LONGEST_PASSAGE]
+            rest = text[cue.end() : cue.end() + longest]
             if cue[0].endswith("{"):
                 rest = _braced(rest)
             elif cue[0].endswith(">"):

@@ -9,13 +9,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...evaluator.outcomes import Replies, SavedReply
-from ...evaluator.run import REPLIES, RUN, SCORES, SUMMARY, Run, is_run
+from ...evaluator.run import REPLIES, RUN, SCORES, SUMMARY, Run, is_run, read_record
+from ...evaluator.tools.ceiling import DETECTIONS
+from ...evaluator.tools.names import Task
 from ...evaluator.verdicts import VERDICTS
 from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.spelling import loose
 from ..formats.files import absolute, find_files, open_file
-from ..formats.table import ReadOptions, Row
-from . import lmms_eval
+from ..formats.table import ReadOptions, Row, Table
+from . import lmms_eval, phystool
 from .matching import ItemIndex
 from .records import NotResultsError, Record, Wanted, readable_rows
 from .tables import Layout, is_column, is_vlmevalkit
@@ -58,7 +60,13 @@ def result_files(written: Sequence[str | Path], base: Path, wanted: Wanted) -> l
 def _is_ours(file: Path) -> bool:
     if file.match("calls/replies/*/*.json"):
         return True
-    names = (SCORES, SUMMARY, VERDICTS, *((RUN, REPLIES) if is_run(file.parent) else ()))
+    names = (
+        SCORES,
+        SUMMARY,
+        VERDICTS,
+        DETECTIONS,
+        *((RUN, REPLIES) if is_run(file.parent) else ()),
+    )
     return file.name in names and (is_run(file.parent) or file.with_name(SUMMARY).exists())
 
 
@@ -68,6 +76,8 @@ class Reader:
     source: str | None = None
     notes: list[str] = field(default_factory=list)
     families: dict[str, str] = field(default_factory=dict)
+    # As the user names it, or else as the first file that shows it.
+    task: Task | None = None
     _spellings: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -82,6 +92,7 @@ class Reader:
         }
         hashes = {item: row["content_hash"] for item, row in self.index.rows.items()}
         for file in runs:
+            self._settle_task(file.name, read_record(file.path.parent).task)
             for model, own in Run(file.path.parent).replies(hashes).items():
                 if own and not own.keys() & hashes.keys():
                     raise InputError(f"{file.name}: a run on another release; no item is shared.")
@@ -90,6 +101,13 @@ class Reader:
                 name = f"{model} ({Path(file.name).parent})" if apart else model
                 replies.setdefault(name, {}).update(own)
         return replies
+
+    def _settle_task(self, name: str, task: Task) -> None:
+        if self.task not in (None, task):
+            raise InputError(
+                f"{name}: holds replies for {task}, not {self.task}. Score one task at a time."
+            )
+        self.task = task
 
     def scores(self, files: Sequence[ResultFile]) -> dict[str, dict[str, float]]:
         scores: dict[str, dict[str, float]] = {}
@@ -139,7 +157,7 @@ class Reader:
             raise NotResultsError(str(error)) from None
         rows = readable_rows(table, self.notes)
         head = list(islice(rows, _HEAD_ROWS))
-        read, source = self._layout(file, head, wanted)
+        read, source = self._layout(file, table, head, wanted)
         records: list[Record] = []
         place = ""
         try:
@@ -168,10 +186,15 @@ class Reader:
         return matched
 
     def _layout(
-        self, file: ResultFile, head: list[Row], wanted: Wanted
+        self, file: ResultFile, table: Table, head: list[Row], wanted: Wanted
     ) -> tuple[Callable[[Row], Iterator[Record]], str | None]:
         """How to read a row, and the source that a tool's file name gives."""
         columns, model, source = list(head[0].fields) if head else [], file.path.stem, None
+        if phystool.PREDICTED in columns and wanted == "response":
+            shown = phystool.task_of(table, list(readable_rows(table, [])), self.task)
+            self._settle_task(file.name, shown)
+            items = phystool.items_by_scene(self.index.rows.values())
+            return lambda row: phystool.result_records(table, row, shown, items), self.source
         if lmms_eval.is_log(columns):
             task, model = model.partition("_samples_")[2], lmms_eval.model_of(file.path)
             source = self.source or self.index.source_within(task)

@@ -79,6 +79,7 @@ def mapped_paths(source: Source) -> set[str]:
 def column_test(source: Source) -> Callable[[str], bool]:
     """Whether a cell reads like one of this source's column names."""
     known = {key for keys in USUAL_KEYS.values() for key in keys} | {"a", "b"}
+    known |= {"targets", "steps", "distractors"} if source.preset == "photographs" else set()
     for path in mapped_paths(source):
         known |= {column_key(path), column_key(path.split(".")[0])}
     return lambda name: column_key(name) in known

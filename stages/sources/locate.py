@@ -31,7 +31,7 @@ def locate(source: Source, base: Path) -> Location:
     usual = preset.archives if preset and source.archives is None else ()
     if source.hub:
         patterns = [*usual, *(source.archives or ())]
-        raw = list(chain(*_table_patterns(source))) if preset and preset.raw else []
+        raw = [*chain(*_table_patterns(source)), *preset.downloads] if preset and preset.raw else []
         root = download_files(source, base, [*raw, *patterns]) if raw or patterns else base
         archives = _archives(root, usual) + _own_archives(root, source)
         if not raw:

@@ -19,10 +19,12 @@ from .expand import file_fields
 from .fields import FILE, Fields, expressions
 from .media import MediaReader
 from .preset_rows import ROW_READERS, PresetRow
+from .scene_rows import SCENE_READERS, fill_scene
 from .values import as_json, as_text, structured
 
 # Their fields stay in `meta` as well, because no item column holds them.
 _KEPT_IN_META = ("category", "group", "hint")
+_READERS = ROW_READERS | SCENE_READERS
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,15 @@ class Mapper:
     def _fill(self, draft: Draft, row: Row, number: int) -> None:
         fields = Fields({FILE: self._file_fields, **row.fields}, self.found, row.exploded)
         item, own = draft.item, PresetRow(row.fields, PurePosixPath(self.file), number)
-        preset = ROW_READERS[self.source.preset](own) if self.source.preset else {}
+        preset = _READERS[self.source.preset](own) if self.source.preset else {}
 
         def value(role: str) -> Any:
             return fields.select(self.roles[role], role) if role in self.roles else preset.get(role)
 
         item.source_id = _label(value("id"), "id")
+        item.license = item.license or preset.get("license")
+        # Read only now, so that a row with a bad key has its id in the ledger.
+        scene = preset["scene"]() if "scene" in preset else None
         item.question = _question(value("question"), value("hint"))
         options = structured(value("choices"))
         item.choices, draft.labels = read_choices(options)
@@ -88,12 +93,15 @@ class Mapper:
             item.answer_type, item.answer = "points", draft.written_answer
             scoring = {"metric": "share_in_mask", "coordinates": "unit"} | scoring
         item.scoring = as_json(scoring)
+        if scene:
+            fill_scene(item, scene)
         item.category = _label(value("category"), "category")
         if group := _label(value("group"), "group"):
             item.group_keys.append(digest(item.source, "group", group))
         item.embedding = _embedding(value("embedding"))
         consumed = self.consumed | set(map(column_key, own.taken))
         meta = {k: v for k, v in row.fields.items() if column_key(k) not in consumed}
+        meta |= preset.get("meta", {})
         added = {"category": item.category, "part": self.part}
         item.meta = as_json({key: text for key, text in added.items() if text} | meta)
 

@@ -27,10 +27,13 @@ from .mapping import Mapper, consumed_columns
 from .markers import align_markers
 from .media import BlobStore, MediaReader
 from .release_source import read_release
+from .scene_rows import scene_table
 from .vlmevalkit import follow_picture_references
 
 IMAGE_FOLDER_QUESTION = "What is shown in this picture?"
 _ROWS_SAMPLED = 50
+# Their rows gave them a whole answer key.
+_SETTLED = ("points", "tools")
 
 
 @dataclass
@@ -66,6 +69,9 @@ def input_digests(source: Source, base: Path) -> dict[str, str]:
         for name in list(digests):
             for column, path in joined_files(source, name, base).items():
                 digests[f"{name} joined with {column}"] = file_digest(path)
+        beside = PRESETS[source.preset].companions if source.preset else ()
+        companions = (path.with_name(name) for path in found.data for name in beside)
+        digests |= {found.name(path): file_digest(path) for path in companions if path.is_file()}
         digests = digests or {"file names": digest([found.name(path) for path in found.pictures])}
     for path in location.archives.paths:
         digests[printable(os.path.relpath(path, location.root))] = file_digest(path)
@@ -85,7 +91,7 @@ def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
         return SourceItems(items, extras=extras)
     reader = _Reader(source, base, blobs)
     drafts = reader.drafts()
-    unsettled = [d for d in drafts if d.item.fate is None and d.item.answer_type != "points"]
+    unsettled = [d for d in drafts if d.item.fate is None and d.item.answer_type not in _SETTLED]
     for name, rules in source.rules_by_part().items():
         settle_answers(
             [draft for draft in unsettled if draft.item.part == name],
@@ -123,7 +129,8 @@ def source_tables(
         if files.pictures:
             yield open_pictures(files)
         for path in files.data:
-            yield with_joins(open_file(path, files.name(path), options), source, base)
+            table = scene_table(open_file(path, files.name(path), options), source)
+            yield with_joins(table, source, base)
 
 
 def table_columns(table: Table, explode: str | None) -> list[str]:

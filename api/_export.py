@@ -1,0 +1,23 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from ._arguments import explained
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportResult:
+    format: str
+    out: Path
+    items: int
+    warnings: list[str]
+
+
+def export(
+    release: str | Path, to: str, out: str | Path, *, split: str | None = None
+) -> ExportResult:
+    """Write a release in another tool's format."""
+    from ..stages.export.formats import export_release
+
+    with explained():
+        written = export_release(Path(release).expanduser(), to, Path(out).expanduser(), split)
+    return ExportResult(**written)

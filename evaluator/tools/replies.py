@@ -1,0 +1,90 @@
+"""Score a reply to a scene of a release: the answer parser, then the paper's rules."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ...schemas.errors import InputError
+from ...schemas.hashing import digest
+from ...schemas.tool_scene import SceneKey
+from ..answers.tool_lists import read_tools
+from ..outcomes import UNPARSED, Outcome
+from ..suite import Entry
+from ..verdicts import CREDIT, Verdicts
+from .figures import scene_figures, scored
+from .names import Match, Task
+from .paper import Plan, Selection, score_plan, score_recognition
+from .scene import Scene
+
+# Beyond these a reply is rambling, and a judge would be paid to read it.
+_MOST_JUDGED = 40
+_LONGEST_JUDGED = 100
+
+
+def name_key(entry: Entry, key: SceneKey, name: str) -> str:
+    """All that the judge sees, so that its verdict on a name serves every model and both tasks."""
+    return digest("tool name", entry.item.question, key.targets, key.distractors, name)
+
+
+@dataclass(frozen=True)
+class SceneRules:
+    task: Task = "planning"
+    match: Match = "exact"
+
+    @classmethod
+    def of(cls, task: Task | None, match: Match | None) -> Self:
+        if match and task != "recognition":
+            raise InputError(
+                "--match is for recognition. Give --task recognition, or leave it out."
+            )
+        return cls(task or "planning", match or "exact")
+
+    def read(self, scene: Scene, response: str) -> list[str]:
+        return read_tools(response, scene.spellings, self.task == "recognition") or []
+
+    def unmatched(self, scene: Scene, names: Sequence[str]) -> list[str]:
+        """The names that are left for a judge."""
+        left = [
+            name
+            for name in dict.fromkeys(names)
+            if name not in scene.spellings and len(name) <= _LONGEST_JUDGED
+        ][:_MOST_JUDGED]
+        if self.task == "planning":
+            return left
+        return [name for name in left if not scene.tools_named(name, self.match)]
+
+    def outcome(self, entry: Entry, key: SceneKey, response: str, verdicts: Verdicts) -> Outcome:
+        scene = Scene.of(key)
+        if not (names := self.read(scene, response)):
+            return UNPARSED
+        meant, unjudged = {}, 0
+        for name in self.unmatched(scene, names) if verdicts.judge else ():
+            if (row := verdicts.stored(name_key(entry, key, name))) is None:
+                unjudged += 1
+            elif row["verdict"] not in CREDIT:
+                return Outcome("error", detail=f"judge_failed: {row['verdict']}")
+            elif isinstance(row.get("tool"), str):
+                meant[name] = row["tool"]
+        score = self._score(scene.with_aliases(meant), names)
+        extracted = json.dumps(names, ensure_ascii=False)
+        outcome = Outcome("scored", score.f1, extracted, scene=score, unjudged=unjudged)
+        if isinstance(score, Plan):
+            return replace(outcome, score=float(score.em), detail=score.outcome)
+        return outcome
+
+    def figures(self, entries: Sequence[Entry], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        """As in the paper every scene counts, and one with no usable reply has an empty answer."""
+        scenes, unanswered = [], 0
+        for entry, outcome in zip(entries, outcomes, strict=True):
+            if key := entry.scene:
+                score = outcome.scene or self._score(Scene.of(key), [])
+                scenes.append(scored(score, len(key.targets), entry.group, key.photograph))
+                unanswered += outcome.score is None
+        unjudged = sum(outcome.unjudged for outcome in outcomes)
+        return scene_figures(scenes) | {"unanswered": unanswered, "unjudged": unjudged}
+
+    def _score(self, scene: Scene, names: Sequence[str]) -> Selection:
+        if self.task == "planning":
+            return score_plan(scene, names)
+        return score_recognition(scene, names, self.match)
