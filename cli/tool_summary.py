@@ -11,6 +11,10 @@ from .terminal import plain, print_table
 Figures = Mapping[str, Any]
 
 
+def _points(figure: Figures) -> str:
+    return ranged(figure).partition(" ")[0]
+
+
 def print_tool_scores(result: ToolScores) -> None:
     matching = f", {result.match} matching" if result.match else ""
     unit = "scenes" if result.rules == "paper" else "rows"
@@ -45,7 +49,7 @@ def _print_by_targets(parts: Figures, shown: list[str], unit: str) -> None:
             size,
             f"{part['scenes']:,}",
             ranged(part["metrics"][first]),
-            *(ranged(part["metrics"][name]).split()[0] for name in others),
+            *(_points(part["metrics"][name]) for name in others),
         )
         for size, part in parts.items()
     ]
@@ -57,7 +61,7 @@ def _print_control(control: Figures, shown: list[str]) -> None:
     rows = [
         (
             figure_title(name),
-            *(ranged(control[side]["metrics"][name]).split()[0] for side in sides),
+            *(_points(control[side]["metrics"][name]) for side in sides),
             ranged(control["difference"][name]),
             ranged(control["matched_difference"][name]),
         )
@@ -74,4 +78,12 @@ def print_ceiling(ceiling: Figures) -> None:
             f"{ceiling['threshold']:.3f}; {ceiling['with_boxes']:,} scenes have boxes\n"
         )
     )
-    print_figures({**ceiling, "by_targets": {}})
+    print_figures({**ceiling, "by_targets": {}, "control": None})
+    names = [name for name in ("recall", "recall_anywhere", "false_finds") if name in ceiling["metrics"]]
+    rows = [
+        (f"{point['threshold']:g}", *(_points(point["metrics"][name]) for name in names))
+        for point in ceiling["curve"]
+    ]
+    print_table(("threshold", *map(figure_title, names)), rows)
+    if ceiling["control"]:
+        _print_control(ceiling["control"], ["recall"])

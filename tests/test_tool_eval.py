@@ -7,7 +7,7 @@ import shutil
 import pytest
 from eval_support import outcomes
 from model_server import Http
-from scene_support import (
+from phystool_support import (
     LABELS,
     WOOD,
     build_scenes,

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from scene_support import LABELS, label, result_row, write_released
+from phystool_support import LABELS, label, result_row, write_released
 from support import SHARED, needs_shared
 from typer.testing import CliRunner
 
