@@ -67,7 +67,8 @@ def _print_control(control: Figures, shown: list[str]) -> None:
         )
         for name in shown
     ]
-    counted = (f"{side}\n({control[side]['scenes']:,})" for side in sides)
+    counts = (control[side]["scenes"] for side in sides)
+    counted = map("{}\n({:,})".format, ("photos", "rendered"), counts)
     print_table(("figure", *counted, "difference", "at equal targets"), rows)
 
 
@@ -79,7 +80,9 @@ def print_ceiling(ceiling: Figures) -> None:
         )
     )
     print_figures({**ceiling, "by_targets": {}, "control": None})
-    names = [name for name in ("recall", "recall_anywhere", "false_finds") if name in ceiling["metrics"]]
+    names = [
+        name for name in ("recall", "recall_anywhere", "false_finds") if name in ceiling["metrics"]
+    ]
     rows = [
         (f"{point['threshold']:g}", *(_points(point["metrics"][name]) for name in names))
         for point in ceiling["curve"]

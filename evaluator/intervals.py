@@ -69,6 +69,9 @@ def weighted_mean(scores: Array, weights: Array, groups: Array) -> Figure:
     shares = weights / weights.sum()
     mean = shares @ scores
     variance = _clustered(shares * (scores - mean), groups)
+    # A few scores show little of their spread, so the widest that their mean allows is taken.
+    if len(scores) < _FEW:
+        variance = max(variance, float((shares @ shares) * mean * (1 - mean)))
     return figure(*_wilson(mean, np.asarray(variance), 1 / (shares @ shares)))
 
 

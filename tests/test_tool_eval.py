@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+import yaml
 from eval_support import outcomes
 from model_server import Http
 from phystool_support import (
@@ -22,7 +23,9 @@ from support import Project, files_of, picture, rows_of
 from benchloom import api
 from benchloom.evaluator.tools import ceiling
 from benchloom.models.detectors import Detection
+from benchloom.schemas.recipe import Source
 from benchloom.schemas.tool_scene import Box, SceneKey
+from benchloom.stages.sources.read import input_digests
 
 PLANS = {
     "shelf job, part 0": "1. Measuring tape\n2. **Hand saw**\n3. Sanding block",
@@ -63,6 +66,17 @@ def test_the_released_files_become_scenes_and_bad_records_are_rejected(project):
     for item, cause in zip(rejected, [*causes, "record 8: this input has no label"], strict=True):
         assert cause in item.reason
     assert rejected[0].source_id == "short_slot_0"
+
+
+def test_init_knows_the_released_folder_and_a_build_sees_changed_aliases(project):
+    data = write_released(project)
+    recipe = api.init([str(data.parent)], project.folder / "r.yaml").recipe
+    source = Source.model_validate(yaml.safe_load(recipe.read_text("utf-8"))["sources"][0])
+    assert source.preset == "phystool-bench"
+    before = input_digests(source, project.folder)
+    (data / "final_matching_info.json").write_text("{}")
+    assert input_digests(source, project.folder) != before
+    assert len(project.read(None, hub="bench", preset="phystool")) == len(LABELS)
 
 
 def test_photographs_are_read_from_a_table_as_people_type_it(project):
@@ -107,8 +121,16 @@ def test_planning_is_scored_with_its_outcomes_and_the_photographs_beside_it(
     assert tools["control"]["difference"]["em"]["value"] == pytest.approx(1 / 2 - 1 / 4)
     assert not any("Hacksaw" in asked.text for asked in server.asked)
     assert "Photographs as a control" in result.page.read_text("utf-8")
+    # A run need not have a task or a prompt for scenes on record.
+    record = json.loads((tmp_path / "run.json").read_text())
+    del record["task"], record["models"]["openai:m"]["scene_prompt"]
+    (tmp_path / "run.json").write_text(json.dumps(record))
     assert api.evaluate(scenes, "openai:m", tmp_path).models == result.models
     assert len(server.asked) == 6
+    edited = (tmp_path / "run.json").read_text().replace("in the order in which", "as")
+    (tmp_path / "run.json").write_text(edited)
+    with pytest.raises(api.InputError, match="under another `scene_prompt`"):
+        api.evaluate(scenes, "openai:m", tmp_path)
 
 
 def test_recognition_sees_no_instruction_and_never_mixes_with_planning(scenes, server, project):
@@ -165,6 +187,7 @@ def test_a_judge_resolves_only_unmatched_names_that_mean_one_tool(scenes, server
     assert api.score(scenes, replies, out).models == result.models
     assert len(server.asked) == 2
     assert result.models["m"]["tools"]["unanswered"] == 4
+    assert result.models["m"]["tools"]["control"] is None
     later = project.write("later.jsonl", [{"id": "drain_slot_0", "response": "sucker"}])
     assert any("1 tool names have no verdict" in w for w in api.score(scenes, later, out).warnings)
 

@@ -83,6 +83,13 @@ def test_upstream_says_when_it_scores_a_row_against_another_slot(scores):
     assert scores(rows, labels).scores["summary"]["recall"] == 1
 
 
+def test_only_upstream_tells_apart_names_that_look_the_same(scores):
+    labels = [label("s", ["Caf\u00e9 Press", "Cook's Knife"])]
+    rows = [result_row("s_slot_0", "cafe\u0301\u00a0press, cook\u2019s knife")]
+    assert scores(rows, labels).scores["summary"]["em"] == 1
+    assert scores(rows, labels, rules="upstream").scores["summary"]["average_recall"] == 0
+
+
 def test_the_task_is_told_from_the_file_or_asked_for(scores):
     silent = [{"id": "drain_slot_0", "identified_tools": None}]
     with pytest.raises(api.InputError, match="Give --task"):

@@ -129,6 +129,8 @@ def test_intervals_are_wilsons_and_newcombes():
     for right, count in ((0, 7), (3, 7), (526, 2510)):
         expected = binomtest(right, count).proportion_ci(method="wilson")
         assert (share(right, count)["low"], share(right, count)["high"]) == pytest.approx(expected)
+    alike = weighted_mean(np.array([0.49, 0.51]), np.ones(2), np.arange(2))
+    assert alike == pytest.approx(share(1, 2))
     # Newcombe's first worked example.
     gap = unpaired_difference(share(56, 70), share(48, 80))
     assert list(gap.values()) == pytest.approx([0.2, 0.0524, 0.3339], abs=1e-4)

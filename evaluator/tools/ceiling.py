@@ -20,7 +20,7 @@ from .names import normal
 from .scene import Scene
 from .strangers import Strangers
 
-DETECTIONS = "detections.jsonl"
+DETECTIONS = "detected_tools.jsonl"
 _FORMAT = 1
 _FALSE_FINDS = 0.05
 _THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)

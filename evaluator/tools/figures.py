@@ -22,14 +22,15 @@ class Scored:
     # The scenes of a group count as one draw.
     group: str
     outcome: PlanOutcome | None = None
-    photograph: bool = False
+    # None keeps the scene out of the comparison of photographs with rendered scenes.
+    photograph: bool | None = False
 
     @property
     def size(self) -> int:
         return min(self.targets, _MOST_TARGETS)
 
 
-def scored(score: Selection, targets: int, group: str, photograph: bool = False) -> Scored:
+def scored(score: Selection, targets: int, group: str, photograph: bool | None = False) -> Scored:
     rates = {"precision": score.precision, "recall": score.recall, "f1": score.f1}
     if not isinstance(score, Plan):
         return Scored(rates, targets, group, None, photograph)
@@ -93,7 +94,7 @@ def mean_of(
 
 def _control(scenes: Sequence[Scored], names: Sequence[str]) -> dict[str, Any] | None:
     photographs = [scene for scene in scenes if scene.photograph]
-    rendered = [scene for scene in scenes if not scene.photograph]
+    rendered = [scene for scene in scenes if scene.photograph is False]
     if not photographs or not rendered:
         return None
     real, drawn = _part(photographs, names), _part(rendered, names)

@@ -1,8 +1,11 @@
 """The rules by which a predicted name is a tool's."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Literal
+
+from ...schemas.spelling import plain_punctuation
 
 # Naming the tools that a job needs, in order; or naming all that the picture shows.
 Task = Literal["planning", "recognition"]
@@ -10,12 +13,20 @@ Match = Literal["exact", "string", "fuzzy"]
 
 FUZZY_THRESHOLD = 0.75
 _CONTAINED = 0.85
+_UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\ufeff\u200b")
 _BEFORE_ES = ("s", "x", "z", "ch", "sh", "o")
 _ENDINGS = (("", "s"), ("y", "ies"), ("f", "ves"), ("fe", "ves"))
 
 
-def normal(name: str) -> str:
+def trimmed(name: str) -> str:
     return name.strip().lower()
+
+
+def normal(name: str) -> str:
+    """Also without the differences that a reader cannot see."""
+    if not name.isascii():
+        name = plain_punctuation(unicodedata.normalize("NFC", name)).translate(_UNSEEN)
+    return trimmed(name)
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -24,7 +35,7 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 def split_names(text: str) -> list[str]:
     """PhysTool-Bench's reading of a plan: only commas part names."""
-    return list(filter(None, map(normal, text.strip().rstrip(".").split(","))))
+    return list(filter(None, map(trimmed, text.strip().rstrip(".").split(","))))
 
 
 def other_numbers(name: str) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from .names import Match, distinct
+from .names import Match, distinct, normal
 from .scene import Scene
 
 PlanOutcome = Literal["exact", "extra_only", "out_of_order", "substitute", "missing_only"]
@@ -46,7 +46,7 @@ def score_recognition(scene: Scene, names: Sequence[str], match: Match) -> Selec
 
 
 def score_plan(scene: Scene, names: Sequence[str], ks: Sequence[int] = DEFAULT_K) -> Plan:
-    """`names` are trimmed and in lower case."""
+    names = list(filter(None, map(normal, names)))
     chosen = [scene.target_named(name) for name in names]
     count = len(scene.targets)
     taken = _taken(scene, chosen)

@@ -79,7 +79,9 @@ class SceneRules:
         for entry, outcome in zip(entries, outcomes, strict=True):
             if key := entry.scene:
                 score = outcome.scene or self._score(Scene.of(key), [])
-                scenes.append(scored(score, len(key.targets), entry.group, key.photograph))
+                # Photographs that were never asked must not pass for hard ones.
+                side = None if outcome.score is None else key.photograph
+                scenes.append(scored(score, len(key.targets), entry.group, side))
                 unanswered += outcome.score is None
         unjudged = sum(outcome.unjudged for outcome in outcomes)
         return scene_figures(scenes) | {"unanswered": unanswered, "unjudged": unjudged}

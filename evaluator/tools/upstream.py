@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from ...schemas.tool_scene import SceneKey
-from .names import FUZZY_THRESHOLD, Match, normal, other_numbers, same_words, similarity
+from .names import FUZZY_THRESHOLD, Match, other_numbers, same_words, similarity, trimmed
 from .paper import k_name, ratio
 
 Result = dict[str, Any]
@@ -15,8 +15,8 @@ _STRING_SCORE = "Exact/String Match"
 
 def recognition_row(visible: Sequence[str], names: Sequence[str], match: Match) -> Result:
     """Unrounded. Each name in turn takes a tool from those that are left."""
-    pool, pairs, unmatched = list(map(normal, visible)), [], []
-    for name in map(normal, names):
+    pool, pairs, unmatched = list(map(trimmed, visible)), [], []
+    for name in map(trimmed, names):
         if found := _pick(name, pool, match):
             tool, score = found
             pool.remove(tool)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from ...evaluator.files import write_json
 from ...evaluator.suite import Entry, Suite
-from ...evaluator.tools.names import normal, split_names
+from ...evaluator.tools.names import split_names, trimmed
 from ...schemas.errors import InputError, excerpt
 from ...schemas.hashing import digest
 from ...schemas.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS, PHYSTOOL_LABELS
@@ -91,7 +91,7 @@ def _cautions(scenes: list[tuple[Entry, SceneKey]], items: int) -> list[str]:
     if absent := sum(not entry.item.pictures for entry, _ in scenes):
         cautions.append(f"the release lacks the pictures of {absent:,} scenes, and so does this")
     targets = {target for _, key in scenes for target in key.targets}
-    if cut := [target for target in targets if split_names(target) != [normal(target)]]:
+    if cut := [target for target in targets if split_names(target) != [trimmed(target)]]:
         cautions.append(
             f"{len(cut):,} targets, such as {excerpt(min(cut))}, have a comma or a final dot, "
             "so a plan in this format can name them only by an alias"

@@ -150,8 +150,8 @@ def _joined(label: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any
     """Where the two differ, the input's field stays under another name."""
     fields = dict(label)
     for name, value in given.items():
-        if name not in ("id", "original_id", "slot") and fields.setdefault(name, value) != value:
-            fields[f"input_{name}"] = value
+        if name not in ("id", "original_id", "slot") and value not in (None, "", label.get(name)):
+            fields[name if label.get(name) is None else f"input_{name}"] = value
     return fields
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ...schemas.errors import InputError, MissingSettingError
 from ...schemas.item import Item
+from ...schemas.presets import PHYSTOOL_LABELS
 from ...schemas.recipe import Source
 from ...schemas.release import is_release
 from ..formats.files import DATA_SUFFIXES, PICTURE_SUFFIXES, find_files
@@ -64,10 +65,11 @@ def _locate(written: str, recipe_folder: Path) -> Survey:
     root = root.parent if _GENERIC_STEM.fullmatch(root.name.lower()) else root
     own = path.is_file() and not _GENERIC_STEM.fullmatch(path.stem.lower())
     relative = Path(os.path.relpath(path.absolute(), recipe_folder)).as_posix()
-    return Survey(
-        _name(path.stem if own else root.name),
-        {"path": written if Path(written).is_absolute() else relative},
-    )
+    settings = {"path": written if Path(written).is_absolute() else relative}
+    tables = (path, path / PHYSTOOL_LABELS, path / "data" / PHYSTOOL_LABELS)
+    if any(table.name == PHYSTOOL_LABELS and table.is_file() for table in tables):
+        return Survey("phystool-bench", {"preset": "phystool-bench"} | settings)
+    return Survey(_name(path.stem if own else root.name), settings)
 
 
 def _name(text: str) -> str:
@@ -76,7 +78,7 @@ def _name(text: str) -> str:
 
 def _read(survey: Survey, base: Path, blobs: BlobStore) -> None:
     source = Source(name=survey.name, **survey.settings)
-    if not (source.path and is_release(base / source.path)):
+    if not (source.preset or (source.path and is_release(base / source.path))):
         source = Source.model_validate(
             {**source.model_dump(), "columns": _columns(survey, source, base)}
         )
