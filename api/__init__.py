@@ -8,6 +8,7 @@ from ._export import ExportResult, export
 from ._fidelity import FidelityResult, fidelity
 from ._init import InitResult, init
 from ._results import ScoreResult
+from ._review import ReviewResult, review
 from ._score import score
 from ._score_tools import ToolScores, score_tools
 
@@ -19,6 +20,7 @@ __all__ = [
     "FidelityResult",
     "InitResult",
     "InputError",
+    "ReviewResult",
     "ScoreResult",
     "ToolScores",
     "build",
@@ -27,6 +29,7 @@ __all__ = [
     "export",
     "fidelity",
     "init",
+    "review",
     "score",
     "score_tools",
 ]

@@ -10,6 +10,8 @@ import fidelity
 import pictures
 import pool
 import small_model
+import tool_photos
+import tool_scenes
 
 ROOT = Path(__file__).resolve().parent.parent
 BENCHMARKS = {
@@ -22,6 +24,9 @@ BENCHMARKS = {
     "parser": evaluation.measure_parser,
     "scoring": evaluation.measure_speed,
     "small-eval": evaluation.measure_small_model,
+    "tools": tool_scenes.measure_shipped,
+    "tool-gates": tool_scenes.measure_gates,
+    "tool-photos": tool_photos.measure,
 }
 
 if __name__ == "__main__":

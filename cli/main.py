@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from . import evaluation, exchange, terminal
+from . import evaluation, exchange, review, terminal
 from .build_summary import print_build, print_init
 from .options import AsJson, Overrides, explaining_errors
 
@@ -70,6 +70,7 @@ def build(
 
 app.add_typer(evaluation.app)
 app.add_typer(exchange.app)
+app.add_typer(review.app)
 
 
 def main() -> None:

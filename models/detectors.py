@@ -32,7 +32,10 @@ def detect(model: PinnedModel, image: Image.Image, names: Sequence[str]) -> dict
             queries = [[f"a photo of a {name}" for name in names]]
             inputs = processor(text=queries, images=image, return_tensors="pt", truncation=True)
             output = network(**inputs.to(network.device))
-            found = [(output.logits[0, :, at], output.pred_boxes[0]) for at in range(len(names))]
+            columns = list(output.logits[0].T)
+            # A box counts for its likeliest name alone, as in the library's own post-processing.
+            best = output.logits[0].max(-1).values
+            found = [(own.where(own == best, -torch.inf), output.pred_boxes[0]) for own in columns]
         else:
             # These score the tokens of one caption, so each name gets a caption of its own.
             found = []

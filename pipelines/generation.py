@@ -15,7 +15,6 @@ from typing import Any
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
-from ..schemas.errors import BenchloomError
 from ..schemas.tools_recipe import Tools
 from ..stages.sources.read import SourceItems
 from ..stages.tools import figures, rounds
@@ -163,11 +162,6 @@ def close(context: Context, shares: list[Share]) -> Iterator[Standing]:
 def finish(context: Context, standing: Standing) -> Iterator[Shard]:
     """From here on, the scenes are items like any that were read."""
     progress = standing.load()
-    if not progress.scenes:
-        raise BenchloomError(
-            f"no scene was drafted: {'; '.join(progress.notes)}. Check `tools.sets` against the "
-            "sizes of the procedures."
-        )
     with workshop(context, progress) as shop:
         prompts = sorted(progress.credits.prompts | ({"repair"} if context.crew else set()))
         stamps = {name: shop.crew.client.prompts.stamp(name) for name in prompts}

@@ -83,6 +83,10 @@ class Tools(Section):
         """Procedures invent no tools, so there is nothing for a later round to draw on."""
         return 1 if self.procedures else self.rounds
 
+    @property
+    def round_numbers(self) -> range:
+        return range(1, self.planned_rounds + self.replacements + 1)
+
     def roles(self) -> dict[str, str]:
         """The model of each role that has work to do."""
         # A collage's boxes are exact, so a model looks at one only if it is named for that.

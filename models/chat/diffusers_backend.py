@@ -66,7 +66,7 @@ def _load(pinned: PinnedModel) -> Any:
         pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
             pinned.location,
             revision=pinned.commit,
-            torch_dtype=torch.bfloat16 if cuda else getattr(torch, pinned.precision),
+            dtype=torch.bfloat16 if cuda else getattr(torch, pinned.precision),
         )
         pipeline.set_progress_bar_config(disable=True)
         return pipeline.to("cuda" if cuda else "cpu")

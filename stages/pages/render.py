@@ -1,5 +1,6 @@
 """The one template environment. Text from datasets and models is escaped in every page."""
 
+import base64
 import re
 from pathlib import Path
 
@@ -10,6 +11,10 @@ from .charts import error_chart
 
 def _markdown_text(value: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|#&~$!])", r"\\\1", " ".join(str(value).split()))
+
+
+def picture_url(jpeg: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
 
 
 def render(template: str, **values: object) -> str:

@@ -1,6 +1,5 @@
 """The figures of `report.html`, a single file that opens offline and runs no script."""
 
-import base64
 import io
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -14,7 +13,7 @@ from PIL import Image
 from ...schemas.item import LETTERS, Fate, Item, Medium, reason_code
 from ...schemas.pictures import open_picture, stored_mask
 from ...schemas.release import Manifest
-from ..pages.render import render
+from ..pages.render import picture_url, render
 from ..vectors import Vectors, unit
 from .contents import Contents
 
@@ -139,4 +138,4 @@ def _thumbnail(medium: Medium, item: Item) -> str:
         tint = Image.blend(image, Image.new("RGB", image.size, _MASK_COLOUR), 0.55)
         image = Image.composite(tint, image, mask.resize(image.size))
     image.save(buffer, "JPEG", quality=80)
-    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
+    return picture_url(buffer.getvalue())

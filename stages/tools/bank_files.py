@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...schemas.errors import InputError, RowError, excerpt, suggestion
+from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.hashing import file_digest
 from ...schemas.spelling import loose
 from ...schemas.tools_recipe import STARTER
@@ -17,6 +17,7 @@ from ..formats.delimited import open_delimited
 from ..formats.files import absolute, find_files, open_file
 from ..formats.table import ReadOptions, Row, Table, column_key, text_lines
 from ..results.records import readable_rows
+from ..sources.free_answers import read_number
 from ..sources.values import as_text, structured
 from .bank import Tool
 from .names import LONGEST_NAME, singular_name, tidy_name, tool_key
@@ -28,7 +29,7 @@ _ENCODING = "utf-8-sig"
 _COLUMNS = {
     "name": ("name", "tool", "toolname", "tools", "names", "toolnames"),
     "trade": ("trade", "trades", "domain", "occupation", "category"),
-    "segment": ("segment", "unspsc", "unspscsegment", "unspsccode", "segmentcode"),
+    "segment": ("segment", "unspsc", "unspscsegment", "unspsccode", "segmentcode", "commoditycode"),
     "synonyms": ("synonyms", "synonym", "aliases", "alias", "othernames"),
 }
 _ONET_COLUMNS = {
@@ -38,6 +39,7 @@ _ONET_COLUMNS = {
 }
 _KNOWN = {key for roles in (_COLUMNS, _ONET_COLUMNS) for keys in roles.values() for key in keys}
 _OPTIONS = ReadOptions(_ENCODING, None, None, lambda name: column_key(name) in _KNOWN)
+_GROUPED = re.compile(r"\d\d(?:[ ,.]\d{3}){2}")
 _BULLET = re.compile(r"^(?:[-*\u2022]|\d+[.)])\s+")
 
 
@@ -101,12 +103,18 @@ def _text_table(path: Path) -> Table:
 
 
 def _tools(table: Table, notes: list[str]) -> Iterator[Tool]:
+    unused: set[str] = set()
     for row in readable_rows(table, notes):
         cells = {column_key(column): value for column, value in row.fields.items()}
-        is_onet = "commoditycode" in cells
+        is_onet = "commoditycode" in cells and cells.keys().isdisjoint(_COLUMNS["name"])
         roles = _ONET_COLUMNS if is_onet else _COLUMNS
         if table.columns and cells.keys().isdisjoint(roles["name"]):
+            # O*NET's UNSPSC Reference lies beside its tools, and adds nothing to their codes.
+            notes += [] if is_onet else [f"{table.name} has no column `name` and was not read"]
             return
+        unused |= {
+            column for column in row.fields if not is_onet and column_key(column) not in _KNOWN
+        }
         values = {
             role: next((cells[key] for key in keys if key in cells), None)
             for role, keys in roles.items()
@@ -115,6 +123,8 @@ def _tools(table: Table, notes: list[str]) -> Iterator[Tool]:
             yield _onet_tool(values) if is_onet else _listed_tool(values, table.name)
         except RowError as error:
             raise InputError(f"{table.name}, {row.place}: {error.detail}.") from None
+    if unused:
+        notes.append(f"{table.name}: these columns are not used: {', '.join(sorted(unused)[:20])}")
 
 
 def _onet_tool(values: Mapping[str, Any]) -> Tool:
@@ -154,16 +164,17 @@ def _parts(value: Any, separators: str) -> list[str]:
 
 def _segment(value: Any) -> str | None:
     """From a segment's code or title, or from any longer UNSPSC code."""
-    if (text := as_text(value, "the segment")) is None:
+    text = loose(as_text(value, "the segment") or "")
+    if text in ("", "-", "n/a", "nan"):
         return None
-    if code := re.fullmatch(r"([1-9]\d)(?:\d\d){0,3}(?:[.,]0+)?", text):
-        return code[1]
-    if code := re.fullmatch(r"([1-9]\d)(?:[ ,.]\d{3}){2}", text):
-        return code[1]
     codes = {loose(title): code for code, title in segment_titles().items()}
-    if loose(text) not in codes:
-        hint = "" if text[0].isdigit() else f" {suggestion(text, codes)[:120].rstrip('.')}"
+    # A spreadsheet may have written the code as 27,111,508 or 2.71E+07.
+    digits = re.sub(r"[ ,.]", "", text) if _GROUPED.fullmatch(text) else read_number(text, None)
+    if re.fullmatch(r"[1-9]\d(?:\d\d){0,3}", digits or ""):
+        return str(digits)[:2]
+    if text not in codes:
         raise RowError(
-            "bad_value", f"{excerpt(text)} is no UNSPSC segment; give a code such as 27.{hint}"
+            "bad_value",
+            f"{excerpt(text)} is no UNSPSC segment; give a code such as 27, or leave it empty",
         )
-    return codes[loose(text)]
+    return codes[text]

@@ -16,9 +16,11 @@ SIZE = (1280, 960)
 
 # One size however crowded the scene is; otherwise size would tell the share of targets.
 _LENGTH, _AREA = 330, 36_000
+# The tool fills only part of a photograph that was not cut out.
+_PRINT_LENGTH = 400
 _SCALES = (0.8, 1.15)
 # Some tools are laid on others, and the rest keep clear while there is room.
-_PILED_SHARE = 0.3
+_PILED_SHARE = 0.2
 _PLACES_TRIED = 60
 _SHRINK = 0.9
 _MOST_SHRINKS = 8
@@ -75,6 +77,8 @@ class _Bench:
         random = self._random
         solid = int((np.asarray(picture.getchannel("A")) > 127).sum())
         scale = min(_LENGTH / max(picture.size), math.sqrt(_AREA / max(solid, 1)))
+        if solid == picture.width * picture.height:
+            scale = min(_PRINT_LENGTH / max(picture.size), _PRINT_LENGTH * 0.75 / math.sqrt(solid))
         scale *= random.uniform(*_SCALES)
         angle, piled = random.uniform(0, 360), random.random() < _PILED_SHARE
         for shrinks in range(_MOST_SHRINKS + 1):

@@ -110,9 +110,10 @@ def _yield(scenes: Sequence[Scene], gate: Gate) -> dict[str, Any]:
     for scene in scenes:
         own = [check for check in scene.checks if check.gate == gate]
         found.update(str(check.code) for check in own if check.code)
-        if own and own[-1].verdict in ("failed", "doubtful"):
-            fates["rejected" if own[-1].verdict == "failed" else "doubtful"] += 1
-        elif own:
+        if own and own[-1] is (scene.failure or scene.doubt):
+            fates["rejected" if scene.failure else "doubtful"] += 1
+        # Otherwise it was sent back, and its last draft did not get this far.
+        elif own and own[-1].verdict in ("passed", "corrected"):
             fates["mended" if any(check.code for check in own) else "clean"] += 1
     counts = {fate: fates[fate] for fate in ("clean", "mended", "doubtful", "rejected")}
     return {"entered": fates.total(), **counts, "found": dict(found.most_common())}

@@ -38,6 +38,7 @@ _PLURAL_ONLY = frozenset(
     "nippers pincers pliers scissors secateurs shears snips tongs tweezers".split()
 )
 _VERB_ENDING = re.compile(r"(?P<stem>.{3,}?)(?:ing|ed)")
+_ABBREVIATION = re.compile(r"[A-Za-z][A-Z]")
 _MOST_WORDS = 12
 
 
@@ -74,8 +75,7 @@ def tidy_name(name: str) -> str:
     words = re.sub(r"[,;_]", " ", name).strip(" .").split()
     if "".join(words).isupper():
         return " ".join(words).lower()
-    # Capitals within a name are an abbreviation's.
-    return " ".join(word if word[1:] != word[1:].lower() else word.lower() for word in words)
+    return " ".join(word if _ABBREVIATION.search(word) else word.lower() for word in words)
 
 
 def singular_name(name: str) -> str:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.recipe_file import read_yaml, validated
 from ...schemas.section import Section, Text
+from ...schemas.spelling import loose
 from ...schemas.tools_recipe import LIBRARY, MOST_TARGETS
 from ..formats.files import absolute
 from .bank import NO_TRADE
@@ -86,6 +87,6 @@ def read_procedures(path: Path) -> list[Procedure]:
         name = f" ({excerpt(entry['name'])})" if isinstance(entry, dict) and "name" in entry else ""
         where = f"{path}, procedure {number}{name}"
         procedure = validated(Procedure, entry, (), where)
-        if procedures.setdefault(procedure.name.casefold(), procedure) is not procedure:
+        if procedures.setdefault(loose(procedure.name), procedure) is not procedure:
             raise InputError(f"{where}: an earlier one has this name. Rename one.")
     return [procedures[name] for name in sorted(procedures)]

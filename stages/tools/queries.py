@@ -8,6 +8,7 @@ from pydantic import field_validator
 
 from ...models.chat.messages import ReplyType, Request
 from ...schemas.hashing import digest
+from ...schemas.item import IMAGE_MARKER
 from ...schemas.spelling import loose
 from .bank import Bank, Tool
 from .crew import trouble
@@ -164,6 +165,8 @@ def query_fault(
         or len(scene.instruction) > _LONGEST_INSTRUCTION
     ):
         return "bad_instruction", f"an instruction has 1 to {_LONGEST_INSTRUCTION} characters"
+    if IMAGE_MARKER.search(scene.instruction):
+        return "bad_instruction", "an instruction holds no <image> marker"
     if absent := [name for name in key.targets if not shop.can_show(name)]:
         return "no_picture", f"there is no picture of {', '.join(absent)}"
     if named := hinted_at(scene.instruction, _target_names(shop, scene)):

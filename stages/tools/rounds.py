@@ -69,6 +69,9 @@ def draft(shop: Workshop, progress: Progress, number: int) -> list[Scene]:
         arguments = (settings, shop.seed, number, shop.can_show, formed, dropped)
         scenes = Planner(shop.crew, shop.bank, *arguments).draft(short)
         progress.dropped = dict(sorted(dropped.items()))
+    if not scenes and not progress.scenes and progress.procedures:
+        sizes = sorted({len(procedure.targets) for procedure in progress.procedures})
+        raise InputError(f"tools.sets: no procedure has that many targets. They have {sizes}.")
     if not scenes:
         progress.given_up = True
         lack = "no unused procedure is left" if progress.procedures else "no new set was formed"

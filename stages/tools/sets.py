@@ -11,6 +11,7 @@ from ...models.chat.judging import Answer
 from ...models.chat.messages import ReplyType, Request
 from ...schemas.errors import excerpt
 from ...schemas.hashing import digest
+from ...schemas.spelling import loose
 from ...schemas.tool_scene import SceneKey
 from ...schemas.tools_recipe import Tools
 from .bank import Bank, Tool
@@ -158,8 +159,8 @@ def draft_procedures(
 ) -> list[Scene]:
     """Scenes with every distractor that their procedure lists, from the procedures not yet used."""
     short, scenes = Counter(wanted), []
-    for procedure in sorted(procedures, key=lambda procedure: digest(seed, procedure.name)):
-        set_id, size = digest(procedure.name.casefold())[:12], len(procedure.targets)
+    for procedure in sorted(procedures, key=lambda procedure: digest(seed, loose(procedure.name))):
+        set_id, size = digest(loose(procedure.name))[:12], len(procedure.targets)
         if set_id in formed or short[size] <= 0:
             continue
         formed[set_id] = procedure.targets

@@ -25,6 +25,7 @@ _COPY_NUMBER = re.compile(r"[\s_-]*\(?\d+\)?$")
 # A backdrop is plain if this share of the border lies within this distance of one colour.
 _PLAIN_SHARE, _PLAIN_DISTANCE = 0.93, 22
 _SMALLEST_CUT = 0.02
+_SHARP_SHARE = 0.85
 
 
 class Part(BaseModel, frozen=True):
@@ -101,21 +102,27 @@ def _decoded(part: Part) -> Image.Image:
 
 @lru_cache(maxsize=256)
 def cut_out(part: Part) -> Image.Image:
-    """Without a plain backdrop. A photograph with a busy one stays whole, like a print."""
+    """Without a plain backdrop. A photograph that cannot be cut cleanly stays whole, as a print."""
     image = _decoded(part)
-    if np.asarray(image.getchannel("A")).min() > 0:
-        image.putalpha(_foreground(np.asarray(image.convert("RGB"), np.int16)))
+    if np.asarray(image.getchannel("A")).min() > 0 and (mask := _foreground(image)):
+        image.putalpha(mask)
     return image.crop(image.getchannel("A").getbbox())
 
 
-def _foreground(pixels: np.ndarray) -> Image.Image:
+def _foreground(image: Image.Image) -> Image.Image | None:
     from scipy import ndimage
 
+    pixels = np.asarray(image.convert("RGB"), np.int16)
     border = np.ones(pixels.shape[:2], bool)
     border[1:-1, 1:-1] = False
-    alike = np.abs(pixels - np.median(pixels[border], axis=0)).max(axis=2) <= _PLAIN_DISTANCE
+    distance = np.abs(pixels - np.median(pixels[border], axis=0)).max(axis=2)
+    alike = distance <= _PLAIN_DISTANCE
     regions = ndimage.label(alike)[0]
     kept = ndimage.binary_opening(~np.isin(regions, regions[border & alike]))
     if alike[border].mean() < _PLAIN_SHARE or kept.mean() < _SMALLEST_CUT:
-        return Image.new("L", pixels.shape[1::-1], 255)
+        return None
+    # A faint outline runs through a soft shadow, or through a tool of the backdrop's colour.
+    outline = kept & ~ndimage.binary_erosion(kept)
+    if (ndimage.maximum_filter(distance, 7)[outline] > 2 * _PLAIN_DISTANCE).mean() < _SHARP_SHARE:
+        return None
     return Image.fromarray(kept.astype(np.uint8) * 255).filter(ImageFilter.GaussianBlur(0.7))

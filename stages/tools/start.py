@@ -24,7 +24,12 @@ def gather(settings: Tools, base: Path) -> Progress:
         path = procedures_file(settings.procedures, base)
         procedures = read_procedures(path)
         lists.inputs[path.name] = file_digest(path)
-    trades = _chosen_trades(settings, lists.tools, procedures)
+    known = sorted({t for own in lists.tools for t in own.trades} | {p.trade for p in procedures})
+    spelling = {loose(trade): trade for trade in reversed(known)}
+    for tool in lists.tools:
+        tool.trades = [spelling[loose(trade)] for trade in tool.trades]
+    procedures = [p.model_copy(update={"trade": spelling[loose(p.trade)]}) for p in procedures]
+    trades = _chosen_trades(settings, lists.tools, sorted(spelling.values()))
     procedures = [p for p in procedures if not trades or p.trade in trades]
     if settings.procedures and not procedures:
         raise InputError(f"{settings.procedures} has no procedure of the `trades`. Change either.")
@@ -42,8 +47,8 @@ def gather(settings: Tools, base: Path) -> Progress:
     if shelf:
         parts = [(part.name, part.hash) for own in shelf.parts.values() for part in own]
         lists.inputs["pictures"] = digest(parts)
-        known = {id(part) for tool in bank for part in shelf.of(tool.names)}
-        strays = [shelf.labels[key] for key, own in shelf.parts.items() if id(own[0]) not in known]
+        used = {id(part) for tool in bank for part in shelf.of(tool.names)}
+        strays = [shelf.labels[key] for key, own in shelf.parts.items() if id(own[0]) not in used]
         if strays and settings.pictures != DRAWINGS:
             shelf.notes.append(f"no tool in the bank has the name of these pictures: {few(strays)}")
     return Progress(
@@ -63,12 +68,8 @@ def few(names: list[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + more
 
 
-def _chosen_trades(settings: Tools, tools: list[Tool], procedures: list[Procedure]) -> list[str]:
+def _chosen_trades(settings: Tools, tools: list[Tool], known: list[str]) -> list[str]:
     """A name stands for every trade that holds it: `carpenter` for `Helpers--Carpenters` too."""
-    known = sorted({t for tool in tools for t in tool.trades} | {p.trade for p in procedures})
-    spelling = {loose(trade): trade for trade in reversed(known)}
-    for tool in tools:
-        tool.trades = [spelling[loose(trade)] for trade in tool.trades]
     chosen = []
     for wanted in settings.trades:
         found = [trade for trade in known if hinted_at(trade, [wanted])]

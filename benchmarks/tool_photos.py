@@ -1,0 +1,122 @@
+"""QC-III by real models, on collages of photographs with and without a tool left out.
+
+Each pair of scenes claims the same four tools; one of the two is drawn with only three.
+Replies are kept in the work folder, so a run that is stopped goes on where it was.
+"""
+
+import io
+import json
+import random
+import shutil
+import time
+from contextlib import closing
+from pathlib import Path
+
+import yaml
+from huggingface_hub import snapshot_download
+from scipy.stats import binomtest
+
+from benchloom import api
+from benchloom.models.chat.account import Account
+from benchloom.models.chat.client import Client
+from benchloom.models.chat.endpoint import Endpoint
+from benchloom.models.chat.reply_cache import ReplyCache
+from benchloom.models.pinning import PinnedModel, folder_revision, remote_revision
+from benchloom.prompts.library import Prompts
+from benchloom.schemas.models import ModelSettings
+from benchloom.schemas.pictures import scaled_jpeg
+from benchloom.schemas.tool_scene import SceneKey
+from benchloom.schemas.tools_recipe import Tools
+from benchloom.stages.sources.media import BlobStore
+from benchloom.stages.tools.bank import Bank
+from benchloom.stages.tools.collage import SIZE, scatter
+from benchloom.stages.tools.crew import Crew
+from benchloom.stages.tools.inspection import inspect
+from benchloom.stages.tools.scene import Scene
+from benchloom.stages.tools.shelf import Shelf, read_shelf
+from benchloom.stages.tools.workshop import Workshop
+
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+DETECTOR = "google/owlvit-base-patch32"
+TOOLS = ("drill", "hammer", "hard hat", "pliers", "screwdriver")
+PAIRS = 50
+# The published model cuts a picture into 13 tiles, and takes half a minute a question.
+PAIRS_WHEN_TILED = 12
+
+
+def _scenes(shelf: Shelf, blobs: BlobStore, pairs: int) -> list[Scene]:
+    """Slot 0 is whole, and slot 1 lacks a tool."""
+    scenes = []
+    for number in range(pairs):
+        names = random.Random(number).sample(TOOLS, 4)
+        for slot in (0, 1):
+            made = scatter({name: shelf.of([name]) for name in names[slot:]}, number, 0.25)
+            key = SceneKey(targets=names[:1], steps=[1], distractors=names[1:])
+            scene = Scene(
+                set_id=str(number), slot=slot, round=1, size=1, trade="", task="", key=key
+            )
+            scene.picture = blobs.put_file(io.BytesIO(scaled_jpeg(made.image, max(SIZE))))
+            scenes.append(scene)
+    return scenes
+
+
+def _untiled(work: Path) -> PinnedModel:
+    folder = work / "untiled"
+    if not folder.exists():
+        wanted = ["*.json", "*.txt", "model.safetensors"]
+        shutil.copytree(snapshot_download(SMOLVLM, allow_patterns=wanted), folder)
+        path = folder / "preprocessor_config.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"do_image_splitting": False}))
+    return PinnedModel("language", SMOLVLM, str(folder), folder_revision(folder), "float32")
+
+
+def _share(count: int, total: int) -> str:
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return f"{count} of {total} ({low:.0%} to {high:.0%})"
+
+
+def _judge(work: Path, shelf: Shelf, label: str, model: PinnedModel, pairs: int) -> None:
+    blobs, detects = BlobStore(work / "pictures"), model.kind == "detector"
+    scenes, start = _scenes(shelf, blobs, pairs), time.monotonic()
+    roles = {} if detects else {"inspector": Endpoint(f"local:{SMOLVLM}", ModelSettings(), model)}
+    with closing(Account(work / "spend.sqlite", label, None)) as account:
+        crew = Crew(Client(ReplyCache(work / "replies"), account, Prompts(), 1), roles)
+        settings = Tools(procedures="library", one_by_one=True)
+        unstored = (lambda stage, key, compute: compute(), lambda stage, amount: None)
+        shop = Workshop(
+            settings, 0, crew, Bank(), shelf, model if detects else None, blobs, *unstored
+        )
+        inspect(shop, scenes, 0)
+    print(f"{label}: {(time.monotonic() - start) / len(scenes):.1f} s a scene")
+    for name, own in (("a tool left out", scenes[1::2]), ("whole", scenes[::2])):
+        stopped = [scene for scene in own if not scene.passed]
+        named = sum(scene.key.targets[0] in scene.checks[-1].detail for scene in stopped)
+        print(
+            f"  {name}: stopped {_share(len(stopped), pairs)}, "
+            f"{sum(bool(scene.doubt) for scene in stopped)} of them as doubtful"
+            + (f"; {named} for the tool that is missing" if own[0].slot else ""),
+            flush=True,
+        )
+
+
+def measure(shared: Path, work: Path) -> None:
+    work, photos = work / "tool-photos", shared / "data/tool-photos"
+    work.mkdir(parents=True, exist_ok=True)
+    tools = {
+        "procedures": str(Path(__file__).with_name("tool-photos.yaml")),
+        "pictures": str(photos),
+    }
+    recipe = {"pipeline": "tools", "tools": tools | {"bank": []}, "embed": {"image": "none"}}
+    (work / "photos.yaml").write_text(yaml.safe_dump(recipe | {"dimensions": {"method": "column"}}))
+    print(f"a build from the photographs: {api.build(work / 'photos.yaml').counts}", flush=True)
+    shelf = read_shelf(str(photos), work, Bank())
+    for label, model, pairs in (
+        ("OWL-ViT", _pinned("detector", DETECTOR), PAIRS),
+        ("SmolVLM, untiled", _untiled(work), PAIRS),
+        ("SmolVLM, as published", _pinned("language", SMOLVLM), PAIRS_WHEN_TILED),
+    ):
+        _judge(work, shelf, label, model, pairs)
+
+
+def _pinned(kind: str, name: str) -> PinnedModel:
+    return PinnedModel(kind, name, *remote_revision(kind, name), "float32")

@@ -1,0 +1,69 @@
+"""The dry run of the `tools` pipeline: the bank, the queries that are given, and the cost."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ..models.chat.client import NotStoredError, UnusableReplyError
+from ..schemas.tools_recipe import SCENES
+from ..stages.check import require_usable
+from ..stages.dimensions.estimate import estimate_calls
+from ..stages.tools import rounds
+from ..stages.tools.estimate import estimate_scenes, remaining, typical_scene
+from ..stages.tools.figures import bank_figures, picture_notes
+from ..stages.tools.progress import Progress
+from ..stages.tools.queries import settle_queries
+from ..stages.tools.start import gather
+from ..stages.tools.workshop import Workshop
+from . import generation
+from .context import Context
+from .ingest import Ingested
+from .preview import items_by_source, report
+
+
+def preview_scenes(context: Context, ingested: Ingested) -> Iterator[None]:
+    settings, recipe = generation.settings_of(context), context.recipe
+    progress, estimate = gather(settings, context.base), []
+    with generation.workshop(context, progress, offline=True) as shop:
+        if context.crew:
+            bank_ready = (context.cache.root / "replies").exists() and _replay(shop, progress)
+            if not (bank_ready or settings.widen):
+                rounds.require_enough_tools(shop, progress)
+            estimate = estimate_scenes(shop, progress, bank_ready)
+            due = range(sum(remaining(progress).values()))
+            scenes = [scene for scene in progress.scenes if scene.passed]
+            scenes += [typical_scene(shop, number=number) for number in due]
+        else:
+            scenes = rounds.draft(shop, progress, 1)
+            settle_queries(shop, scenes)
+        made = [scene.item(shop.bank, shop.blobs, None) for scene in scenes]
+        if not context.crew:
+            require_usable(SCENES, made)
+        sources = items_by_source(context, ingested) | {SCENES: made}
+        if context.models:
+            pool = [item for items in sources.values() for item in items if item.fate is None]
+            estimate += estimate_calls(shop.crew.client, context.models, recipe, pool, pool)
+        report(
+            context,
+            sources,
+            SCENES if context.crew else "",
+            estimate=estimate,
+            warnings=ingested.notes(recipe.sources)
+            + progress.notes
+            + picture_notes(shop, progress),
+            generation={"bank": bank_figures(shop, progress)},
+        )
+    yield None
+
+
+def _replay(shop: Workshop, progress: Progress) -> bool:
+    """Go through the rounds whose replies are all stored. Returns whether the bank's were."""
+    bank_ready = False
+    with suppress(NotStoredError, UnusableReplyError):
+        rounds.prepare_bank(shop, progress)
+        bank_ready = True
+        for number in shop.settings.round_numbers:
+            scenes = rounds.draft(shop, progress, number)
+            rounds.make(shop, scenes)
+            rounds.close(shop, progress, scenes, number)
+        progress.given_up = True
+    return bank_ready
