@@ -14,7 +14,7 @@ build: $(READY)
 	$(BIN)/benchloom build "$(RECIPE)" $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # mypy needs the folders under their import names, so it runs on a tree of links.
 lint: $(READY)

@@ -1,4 +1,4 @@
-"""Beam wiring from Create, ParDo and GroupByKey alone, which is all that the Dask runner knows."""
+"""Beam wiring from ParDo and GroupByKey alone, two of the few that the Dask runner knows."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -217,7 +217,7 @@ def test_replacing_stops_when_hardly_any_scene_passes(project, server):
 def test_a_build_goes_on_after_its_budget_or_an_outage_and_pays_for_nothing_twice(project, server):
     workshop = Workshop()
     server.script = lambda asked: Http(400)
-    with pytest.raises(BenchloomError, match=r"formed no usable target set.*model_error"):
+    with pytest.raises(BenchloomError, match="all 1 sets requests to openai:gpt-4o failed"):
         build_scenes(project, SMALL)
     server.script, server.asked = workshop, []
     with pytest.raises(BenchloomError, match="budget"):
@@ -225,6 +225,26 @@ def test_a_build_goes_on_after_its_budget_or_an_outage_and_pays_for_nothing_twic
     assert build_scenes(project, SMALL, budget={"usd": 50}).counts["kept"] == 4
     texts = [(asked.text, *asked.parts[:1]) for asked in server.asked]
     assert len(texts) == len(set(texts))
+
+
+def test_a_call_that_failed_in_a_finished_build_is_not_asked_again(project, server):
+    workshop, failures = Workshop(), [Http(400)]
+
+    def script(asked):
+        return failures.pop() if failures and "Audit" in asked.text else workshop(asked)
+
+    server.script = script
+    first = build_scenes(project, SMALL)
+    assert first.generation["gates"]["QC-I"]["found"] == {"model_error": 1}
+    before = files_of(first.release), len(server.asked)
+    assert (files_of(build_scenes(project, SMALL).release), len(server.asked)) == before
+
+
+def test_a_planner_that_forms_no_set_stops_the_build(project, server):
+    proposal = {"task": "t", "ordered": False, "tools": [{"name": "wand", "step": 1}]}
+    server.script = lambda asked: json.dumps({"sets": [proposal]})
+    with pytest.raises(BenchloomError, match=r"formed no usable target set in 2 calls.*wand"):
+        build_scenes(project, SMALL)
 
 
 def test_a_model_merges_synonyms_and_keeps_near_names_apart(project, server):
@@ -270,10 +290,12 @@ def test_the_paper_recipe_is_priced_with_no_key(project):
         ({"procedures": "library", "sets": {9: 1}}, "no procedure has that many targets"),
         ({"procedures": "library", "distractors": {"min": 15, "max": 20}}, "distractor_count"),
         (SMALL | {"sets": {12: 1}, "trades": "Sewing", "bank": "two.txt"}, "more than 2 tools"),
+        ({"procedures": "library", "pictures": "parts"}, "there are pictures of hammers"),
         ({"procedures": "library", "reapirs": 1}, "Did you mean 'repairs'"),
     ],
 )
 def test_a_recipe_that_cannot_work_is_refused(project, tools, message):
     project.write("two.txt", "awl\nthimble\n")
+    project.write("parts/hammers/1.png", picture(0))
     with pytest.raises(InputError, match=message):
         api.build(scene_recipe(project, tools), dry_run=True)

@@ -1,7 +1,9 @@
 # Physical tool use with no key: model-written procedures, and collages of drawings.
 #
-# With your own pictures:    --set tools.pictures=FOLDER --set tools.license=null
-# With a model's audit:      --set tools.auditor=openai:gpt-4o
+# With a model's audit:        --set tools.auditor=openai:gpt-4o
+# With trades as dimensions:   --set dimensions.method=column
+# With your own tools:         --set tools.procedures=FILE --set tools.pictures=FOLDER
+#                              --set tools.license=LICENCE
 pipeline: tools
 name: tools
 seed: 0

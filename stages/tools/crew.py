@@ -1,11 +1,10 @@
 """The models that make and check scenes, each in its role."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ...models.chat.client import Client
+from ...models.chat.client import Client, too_many_failures
 from ...models.chat.endpoint import Endpoint
 from ...models.chat.judging import Answer
 from ...models.chat.messages import Message, Picture, ReplyType, Request
@@ -54,24 +53,27 @@ class Crew:
         return Request(self.models[role], (message,), reply_type, **options)  # type: ignore[arg-type]
 
     def ask(self, stage: str, role: str, requests: Sequence[Request]) -> list[Answer]:
-        """A few failures stand, because each round builds on the one before it.
+        """A failure stands, and costs its scene one try, because each round builds on the last.
 
-        Mending one in a later run would change the rounds after it, and have them paid for twice.
-        Only failures too many for a build to have gone on with are asked again.
+        Mending it in a later run would change the rounds after it, and have them paid for twice.
+        Only an outage is asked again, and no build goes on past one.
         """
         if not requests:
             return []
-        answers = self.client.ask_all(stage, requests)
-        stale = [at for at, answer in enumerate(answers) if answer.stale]
-        count, limit = len(requests), self.client.failure_limit
-        allowed = count * limit + 3 * math.sqrt(count * limit * (1 - limit))
-        outage = all(answer.reply.stop == "error" for answer in answers) and role == "planner"
-        if self.retry and stale and (len(stale) > allowed or outage):
-            again = self.client.ask_all(stage, [requests[at] for at in stale], again=True)
-            for at, answer in zip(stale, again, strict=True):
-                answers[at] = answer
+        answers, limit = self.client.ask_all(stage, requests), self.client.failure_limit
+        # A wave of repairs holds only what has failed before, so it says nothing of the service.
+        telling = limit < 1 and (stage == "sets" or not any(r.repeat for r in requests))
+        if telling and _all_errors(answers) and self.retry:
+            answers = self.client.ask_all(stage, requests, again=True)
+        if telling and _all_errors(answers):
+            count = f"all {len(answers)} {stage} requests to {self.models[role].name} failed"
+            raise too_many_failures(count, limit, "model_error", answers[0].reply.text)
         self.served[role].update(answer.reply.model for answer in answers)
         return answers
+
+
+def _all_errors(answers: Sequence[Answer]) -> bool:
+    return all(answer.reply.stop == "error" for answer in answers)
 
 
 def trouble(answer: Answer) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from ...schemas import limits
 from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.recipe_file import read_yaml, validated
 from ...schemas.section import Section, Text
@@ -79,6 +80,8 @@ def procedures_file(written: str, base: Path) -> Path:
 def read_procedures(path: Path) -> list[Procedure]:
     if not path.is_file():
         raise InputError(f"tools.procedures: no file at {path}. Give a YAML file, or `library`.")
+    if path.stat().st_size > limits.RECIPE_BYTES:
+        raise InputError(f"{path}: a file of procedures may have 1 MiB. Build it in parts.")
     entries = read_yaml(path)
     if not entries or not isinstance(entries, list):
         raise InputError(f"{path}: write a list of procedures, each starting with `- name:`.")

@@ -12,7 +12,7 @@ from .bank_files import Lists
 from .names import hinted_at
 from .procedures import Procedure, procedures_file, read_procedures
 from .progress import Progress
-from .shelf import read_shelf
+from .shelf import Shelf, read_shelf
 
 
 def gather(settings: Tools, base: Path) -> Progress:
@@ -51,6 +51,7 @@ def gather(settings: Tools, base: Path) -> Progress:
         strays = [shelf.labels[key] for key, own in shelf.parts.items() if id(own[0]) not in used]
         if strays and settings.pictures != DRAWINGS:
             shelf.notes.append(f"no tool in the bank has the name of these pictures: {few(strays)}")
+        _require_pictured(procedures, bank, shelf)
     return Progress(
         tools=list(bank),
         listed=len(lists.tools),
@@ -61,6 +62,17 @@ def gather(settings: Tools, base: Path) -> Progress:
         inputs=lists.inputs,
         notes=lists.notes + (shelf.notes if shelf else []),
     )
+
+
+def _require_pictured(procedures: list[Procedure], bank: Bank, shelf: Shelf) -> None:
+    lacks = [[n for n in own.targets if not shelf.of(bank.names_of(n))] for own in procedures]
+    if lacks and all(lacks):
+        raise InputError(
+            "no procedure has a picture of each of its targets. There is none of "
+            f"{few(sorted({name for names in lacks for name in names}))}; there are pictures of "
+            f"{few(sorted(shelf.labels.values()))}.\nName the pictures after the procedures' "
+            "tools, or set `tools.procedures` to a file for the tools that you have."
+        )
 
 
 def few(names: list[str], most: int = 12) -> str:
