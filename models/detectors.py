@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from ..schemas.tool_scene import Box
-from .pinning import PinnedModel, unavailable
+from .pinning import PinnedModel, loading_options, unavailable
 
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -66,9 +66,7 @@ def _load(pinned: PinnedModel) -> tuple[Any, Any]:
     import torch
     import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    where = {"revision": pinned.commit, "trust_remote_code": False}
+    where = loading_options(pinned)
     try:
         processor = transformers.AutoProcessor.from_pretrained(pinned.location, **where)
         kind = transformers.AutoModelForZeroShotObjectDetection

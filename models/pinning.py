@@ -74,6 +74,15 @@ def remote_revision(kind: ModelKind, name: str) -> tuple[str, str]:
         raise unavailable(kind, name, error) from None
 
 
+def loading_options(pinned: PinnedModel) -> dict[str, object]:
+    """For `from_pretrained`, whose log and progress bars this also turns off."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return {"revision": pinned.commit, "trust_remote_code": False}
+
+
 def openclip_arguments(location: str) -> tuple[str, str | None]:
     if Path(location).is_absolute():
         return f"local-dir:{location}", None

@@ -173,7 +173,9 @@ def finish(context: Context, standing: Standing) -> Iterator[Shard]:
         models["detector"] = {"name": shop.detector.name, "revision": shop.detector.revision}
 
     def compute(folder: Path) -> None:
-        items = [s.item(shop.bank, shop.blobs, shop.settings.license) for s in progress.scenes]
+        items = [
+            s.item(shop.bank, shop.blobs, shop.settings.scene_license) for s in progress.scenes
+        ]
         found = figures.figures(shop, progress)
         notes = figures.warnings(shop, progress, found)
         save_shards(folder, SourceItems(items, notes), progress.inputs)

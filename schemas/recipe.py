@@ -328,6 +328,8 @@ class Recipe(Section):
             check_role("dimensions", role, name, self.models)
         for role, name in self.tools.roles().items() if self.tools else ():
             check_role("tools", role, name, self.models)
+            if role == "inspector" and name in self.models and not self.models[name].vision:
+                raise ValueError(f"tools: the inspector, {name}, has `vision: false`; name another")
         return self
 
     @field_validator("sources")

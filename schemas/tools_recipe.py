@@ -79,6 +79,12 @@ class Tools(Section):
         return self.renderer == COLLAGE
 
     @property
+    def scene_license(self) -> str | None:
+        """Scenes made only of what ships with Benchloom have its licence."""
+        shipped = (self.procedures, self.renderer, self.pictures) == (LIBRARY, COLLAGE, DRAWINGS)
+        return self.license or ("apache-2.0" if shipped else None)
+
+    @property
     def planned_rounds(self) -> int:
         """Procedures invent no tools, so there is nothing for a later round to draw on."""
         return 1 if self.procedures else self.rounds

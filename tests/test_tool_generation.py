@@ -8,7 +8,7 @@ import datasets
 import pytest
 from chat_support import SKILLS
 from model_server import KEY, Http, ModelServer, vote
-from scene_support import FAULTS, Workshop, build_scenes, config, scene_recipe
+from scene_support import FAULTS, Workshop, build_scenes, config, field, scene_recipe
 from support import Project, files_of, picture, rows_of, table
 
 from benchloom import api
@@ -90,6 +90,12 @@ def test_no_one_who_makes_or_checks_a_picture_is_told_the_targets(drill):
     texts = [asked.text for asked in drill[1].asked if asked.text.startswith(starts)]
     assert len(texts) > 360
     assert not any("target" in text.lower() or "distractor" in text.lower() for text in texts)
+
+
+def test_every_reply_schema_suits_strict_json_mode(drill):
+    formats = {json.dumps(asked.body.get("response_format")) for asked in drill[1].asked}
+    assert len(formats - {"null"}) == 6
+    assert not any('"default"' in schema for schema in formats)
 
 
 def test_the_release_opens_with_its_tables_and_says_what_made_it(drill, tmp_path):
@@ -245,6 +251,21 @@ def test_a_planner_that_forms_no_set_stops_the_build(project, server):
     server.script = lambda asked: json.dumps({"sets": [proposal]})
     with pytest.raises(BenchloomError, match=r"formed no usable target set in 2 calls.*wand"):
         build_scenes(project, SMALL)
+
+
+def test_the_library_is_audited_in_batches_and_a_failed_procedure_is_replaced(
+    project, server, quick_retries
+):
+    def audit(asked):
+        targets = field(asked.text, "Targets")
+        sound = asked is not server.asked[0]
+        return json.dumps({"reason": "r", "sound": sound, "ordered": True, "targets": targets})
+
+    server.script = audit
+    tools = {"procedures": "library", "sets": {3: 2}, "auditor": "openai:m"}
+    result = build_scenes(project, tools, models={"openai:m": {"batch": True}})
+    assert (result.counts["kept"], result.reasons) == (4, {"unsound_query": 1})
+    assert [asked.batched for asked in server.asked] == [True] * 5
 
 
 def test_a_model_merges_synonyms_and_keeps_near_names_apart(project, server):

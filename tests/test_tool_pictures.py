@@ -108,6 +108,7 @@ def test_a_tool_with_no_picture_is_reported(project):
     tools = {"procedures": "own.yaml", "pictures": "parts", "distractors": {"min": 2}}
     result = build_scenes(project, tools)
     (row,) = rows_of(result.release)
+    assert row["license"] is None
     assert (row["answer"], row["distractors"]) == ("hammer, drill", ["hard hat", "pliers"])
     assert json.loads(row["meta"])["parts"] == [
         "drill.png",
@@ -135,7 +136,10 @@ def test_the_shipped_recipe_needs_no_key_and_says_what_it_is(project, monkeypatc
     splits = {(row["group"], row["split"]) for row in table(result["release"])}
     assert len(splits) == len({group for group, _ in splits}) == 10
     card = (project.folder / "outputs/tools/README.md").read_text()
-    assert all(words in card for words in ("model-written", "no audit", "not photographs"))
+    assert all(
+        words in card
+        for words in ("model-written", "no audit", "not photographs", "license: apache-2.0")
+    )
 
 
 def test_a_model_writes_queries_for_collages_of_the_tools_that_have_pictures(project, server):

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ...schemas.errors import InputError
-from ..pinning import PinnedModel, unavailable
+from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Reply, Request, Usage
 from .service import ServiceError, Trouble
 
@@ -56,17 +56,15 @@ class DiffusersBackend:
 def _load(pinned: PinnedModel) -> Any:
     import diffusers
     import torch
-    import transformers
 
-    for library in (diffusers.utils.logging, transformers.logging):
-        library.set_verbosity_error()
-        library.disable_progress_bar()
+    diffusers.utils.logging.set_verbosity_error()
+    diffusers.utils.logging.disable_progress_bar()
     cuda = torch.cuda.is_available()
     try:
         pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
             pinned.location,
-            revision=pinned.commit,
             dtype=torch.bfloat16 if cuda else getattr(torch, pinned.precision),
+            **loading_options(pinned),
         )
         pipeline.set_progress_bar_config(disable=True)
         return pipeline.to("cuda" if cuda else "cpu")

@@ -14,7 +14,7 @@ from PIL import Image
 
 from ...prompts.library import Prompts
 from ...schemas.errors import InputError
-from ..pinning import PinnedModel, unavailable
+from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Message, Picture, Reply, Request, ToolCall, Usage
 from .service import ServiceError, Trouble
 
@@ -167,9 +167,7 @@ def _load(pinned: PinnedModel) -> tuple[Any, Any]:
     import torch
     import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    where = {"revision": pinned.commit, "trust_remote_code": False}
+    where = loading_options(pinned)
     try:
         processor = transformers.AutoProcessor.from_pretrained(pinned.location, **where)
         if not processor.chat_template:

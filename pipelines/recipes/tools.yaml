@@ -3,7 +3,6 @@
 # With a model's audit:        --set tools.auditor=openai:gpt-4o
 # With trades as dimensions:   --set dimensions.method=column
 # With your own tools:         --set tools.procedures=FILE --set tools.pictures=FOLDER
-#                              --set tools.license=LICENCE
 pipeline: tools
 name: tools
 seed: 0
@@ -11,7 +10,6 @@ seed: 0
 tools:
   procedures: library
   renderer: collage
-  license: apache-2.0
 
 embed:
   image: facebook/dinov2-small          # a smaller download than the default, OpenCLIP

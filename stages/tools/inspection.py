@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 from PIL import Image
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from ...models.chat.messages import Picture, ReplyType, Request
 from ...models.chat.showing import shown_pictures
@@ -64,7 +64,7 @@ class Inspection(_Words):
     plausible: Word
     even: Word
     unlabelled: Word
-    remark: str = ""
+    remark: str = Field(default_factory=str)
 
 
 class OneWord(_Words):

@@ -25,7 +25,7 @@ class MoreTools(ReplyType):
 
 class Classed(ReplyType):
     name: str
-    segment: int | None = None
+    segment: int | None
     synonyms: list[str] = Field(default_factory=list)
 
 
