@@ -4,12 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SHARED, needs_shared
 
+from benchloom.evaluator.suite import Entry
+from benchloom.evaluator.tools.replies import SceneRules
+from benchloom.evaluator.verdicts import Verdicts
 from benchloom.schemas.errors import InputError
+from benchloom.schemas.tool_names import hinted_at, singular_name, tidy_name, tool_key, unnamed
+from benchloom.schemas.tool_scene import SceneKey
 from benchloom.schemas.tools_recipe import Tools
 from benchloom.stages.tools.bank import Bank, Tool
 from benchloom.stages.tools.bank_files import segment_titles
-from benchloom.stages.tools.names import hinted_at, singular_name, tidy_name, tool_key, unnamed
-from benchloom.stages.tools.scene import consecutive
+from benchloom.stages.tools.scene import Scene, consecutive
 from benchloom.stages.tools.start import gather
 
 DRAWN = {"model": "openai:m", "renderer": "openai:m", "sets": {1: 1}}
@@ -104,6 +108,23 @@ def test_a_synonym_that_two_tools_claim_means_neither():
     bank = Bank(Tool(name=f"{kind} saw", synonyms=["saw"], origin="") for kind in ("hand", "band"))
     assert bank.find("saws") is None
     assert bank.find("Bandsaw").name == "band saw"
+
+
+def test_a_reply_may_spell_a_tool_otherwise_or_name_its_kind_if_that_is_clear(project):
+    bank = Bank(gather(Tools(**DRAWN), project.folder).tools)
+    targets = ["needle nose pliers", "hand saw", "cordless drill", "adjustable wrench"]
+    key = SceneKey(targets=targets, steps=[1, 2, 3, 4], distractors=["hacksaw", "c clamp"])
+    scene = Scene(set_id="s", slot=0, round=1, size=4, trade="", task="", key=key)
+    item = scene.item(bank, None, None)
+    entry, key = Entry(item, "", "", "", {}), SceneKey.model_validate_json(item.scoring)
+
+    def outcome(reply, task="planning"):
+        return SceneRules(task).outcome(entry, key, reply, Verdicts([], None))
+
+    assert outcome("Needle-nose pliers, handsaw, drill, adjustable spanners").detail == "exact"
+    assert outcome("pliers, saw, drill, wrench").detail == "substitute"
+    assert outcome("pliers, saw, drill, wrench").scene.recall == 0.75
+    assert outcome("C-clamp, hack saw, band saw", "recognition").scene.precision == 2 / 3
 
 
 CLEAN = {

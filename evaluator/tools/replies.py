@@ -45,6 +45,7 @@ class SceneRules:
 
     def unmatched(self, scene: Scene, names: Sequence[str]) -> list[str]:
         """The names that are left for a judge."""
+        scene = scene.respelt(names)
         left = [
             name
             for name in dict.fromkeys(names)
@@ -66,7 +67,7 @@ class SceneRules:
                 return Outcome("error", detail=f"judge_failed: {row['verdict']}")
             elif isinstance(row.get("tool"), str):
                 meant[name] = row["tool"]
-        score = self._score(scene.with_aliases(meant), names)
+        score = self._score(scene.respelt(names).with_aliases(meant), names)
         extracted = json.dumps(names, ensure_ascii=False)
         outcome = Outcome("scored", score.f1, extracted, scene=score, unjudged=unjudged)
         if isinstance(score, Plan):

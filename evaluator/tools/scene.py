@@ -1,10 +1,12 @@
 """A scene's key in the spelling in which names are compared."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from ...schemas.tool_names import LONGEST_NAME, tool_key
 from ...schemas.tool_scene import SceneKey
 from .names import Match, distinct, normal, other_numbers, same_words, similarity
 
@@ -31,6 +33,17 @@ class Scene:
 
     def with_aliases(self, aliases: Mapping[str, str]) -> Self:
         return replace(self, aliases=self.aliases | dict(aliases)) if aliases else self
+
+    def respelt(self, names: Iterable[str]) -> Self:
+        """With an alias for each of `names` that is another spelling of exactly one tool's."""
+        by_key: dict[str, set[str]] = defaultdict(set)
+        for name, tool in (*((tool, tool) for tool in self.visible), *self.aliases.items()):
+            by_key[tool_key(name)].add(tool)
+        others = (
+            name for name in names if name not in self.spellings and len(name) <= LONGEST_NAME
+        )
+        meant = {name: by_key[key] for name in others if (key := tool_key(name))}
+        return self.with_aliases({name: min(own) for name, own in meant.items() if len(own) == 1})
 
     @cached_property
     def _numbers(self) -> dict[str, set[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel
 
-from .names import tool_key
+from ...schemas.tool_names import tool_key
 
 NO_TRADE = "General"
 

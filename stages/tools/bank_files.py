@@ -12,6 +12,7 @@ from typing import Any
 from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.hashing import file_digest
 from ...schemas.spelling import loose
+from ...schemas.tool_names import LONGEST_NAME, singular_name, tidy_name, tool_key
 from ...schemas.tools_recipe import STARTER
 from ..formats.delimited import open_delimited
 from ..formats.files import absolute, find_files, open_file
@@ -20,7 +21,6 @@ from ..results.records import readable_rows
 from ..sources.free_answers import read_number
 from ..sources.values import as_text, structured
 from .bank import Tool
-from .names import LONGEST_NAME, singular_name, tidy_name, tool_key
 
 LIBRARY_FOLDER = Path(__file__).with_name("library")
 ONET = "O*NET"

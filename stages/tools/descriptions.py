@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ...models.chat.messages import Request
+from ...schemas.tool_names import unnamed
 from .crew import trouble
-from .names import unnamed
 from .scene import Scene
 from .workshop import Workshop
 

@@ -20,10 +20,10 @@ from ...models.pinning import PinnedModel
 from ...schemas.hashing import digest
 from ...schemas.item import Item
 from ...schemas.pictures import open_picture
+from ...schemas.tool_names import tool_key
 from ...schemas.tool_scene import Box
 from .bank import Tool
 from .crew import trouble
-from .names import tool_key
 from .scene import Scene, picture_medium
 from .workshop import Workshop
 

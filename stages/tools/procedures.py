@@ -10,11 +10,11 @@ from ...schemas.errors import InputError, RowError, excerpt
 from ...schemas.recipe_file import read_yaml, validated
 from ...schemas.section import Section, Text
 from ...schemas.spelling import loose
+from ...schemas.tool_names import tool_key
 from ...schemas.tools_recipe import LIBRARY, MOST_TARGETS
 from ..formats.files import absolute
 from .bank import NO_TRADE
 from .bank_files import LIBRARY_FOLDER, checked_name
-from .names import tool_key
 from .scene import Likeness
 
 

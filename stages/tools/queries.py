@@ -10,9 +10,9 @@ from ...models.chat.messages import ReplyType, Request
 from ...schemas.hashing import digest
 from ...schemas.item import IMAGE_MARKER
 from ...schemas.spelling import loose
+from ...schemas.tool_names import hinted_at, tool_key
 from .bank import Bank, Tool
 from .crew import trouble
-from .names import hinted_at, tool_key
 from .scene import Gate, Likeness, Scene, consecutive
 from .sets import Step
 from .widening import usable_names

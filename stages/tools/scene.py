@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from ...schemas.hashing import derived_seed, digest
 from ...schemas.item import Fate, Item, Medium
+from ...schemas.tool_names import tool_key
 from ...schemas.tool_scene import SceneKey
 from ...schemas.tools_recipe import SCENES
 from ..sources.media import BlobStore
 from .bank import Bank
-from .names import tool_key
 
 Likeness = Literal["look", "function", "trade"]
 Gate = Literal["query", "QC-I", "QC-II", "render", "QC-III"]
@@ -130,11 +130,16 @@ def consecutive(steps: Sequence[int], ordered: bool) -> tuple[list[int], bool]:
 
 
 def _aliases(tools: Sequence[str], bank: Bank) -> dict[str, str]:
-    """Only those that can mean no other tool of the bank or the scene."""
-    own = set(map(tool_key, tools))
-    return {
-        alias.lower(): tool
-        for tool in tools
-        for alias in bank.names_of(tool)
-        if tool_key(alias) not in own and bank.find(alias) is bank.find(tool)
-    }
+    """Synonyms, and `drill` for the cordless drill, wherever no other tool could be meant."""
+    aliases = {}
+    for tool in tools:
+        rivals = [
+            tool_key(name) for other in tools if other != tool for name in bank.names_of(other)
+        ]
+        names = [name for name in bank.names_of(tool) if bank.find(name) is bank.find(tool)]
+        if not any(tool_key(tool.split()[-1]) in rival for rival in rivals):
+            names.append(tool.split()[-1])
+        for name in names:
+            if tool_key(name) not in ("", tool_key(tool), *rivals):
+                aliases[name.lower()] = tool
+    return aliases

@@ -12,11 +12,11 @@ from ...models.chat.messages import ReplyType, Request
 from ...schemas.errors import excerpt
 from ...schemas.hashing import digest
 from ...schemas.spelling import loose
+from ...schemas.tool_names import tool_key
 from ...schemas.tool_scene import SceneKey
 from ...schemas.tools_recipe import Tools
 from .bank import Bank, Tool
 from .crew import Crew, trouble
-from .names import tool_key
 from .procedures import Procedure
 from .scene import Scene, consecutive
 

@@ -14,11 +14,11 @@ from ...schemas.errors import InputError, RowError
 from ...schemas.hashing import file_digest
 from ...schemas.item import Medium
 from ...schemas.pictures import decode_picture, picture_bytes
+from ...schemas.tool_names import tidy_name, tool_key
 from ...schemas.tools_recipe import DRAWINGS
 from ..formats.files import PICTURE_SUFFIXES, absolute, printable
 from .bank import Bank
 from .bank_files import LIBRARY_FOLDER
-from .names import tidy_name, tool_key
 
 _SIDE = 512
 _COPY_NUMBER = re.compile(r"[\s_-]*\(?\d+\)?$")

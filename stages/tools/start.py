@@ -6,10 +6,10 @@ from pathlib import Path
 from ...schemas.errors import InputError, suggestion
 from ...schemas.hashing import digest, file_digest
 from ...schemas.spelling import loose
+from ...schemas.tool_names import hinted_at
 from ...schemas.tools_recipe import DRAWINGS, Tools
 from .bank import Bank, Tool
 from .bank_files import Lists
-from .names import hinted_at
 from .procedures import Procedure, procedures_file, read_procedures
 from .progress import Progress
 from .shelf import Shelf, read_shelf

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from ...models.chat.messages import ReplyType, Request
 from ...schemas.hashing import digest
+from ...schemas.tool_names import LONGEST_NAME, tidy_name, tool_key
 from .bank import Bank, Tool
 from .bank_files import segment_titles
 from .crew import Crew
-from .names import LONGEST_NAME, tidy_name, tool_key
 
 ASKED_AT_ONCE = 40
 

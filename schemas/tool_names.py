@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from ...schemas.spelling import loose
+from .spelling import loose
 
 LONGEST_NAME = 100
 
