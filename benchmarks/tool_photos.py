@@ -8,7 +8,6 @@ import io
 import json
 import random
 import shutil
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -77,7 +76,7 @@ def _share(count: int, total: int) -> str:
 
 def _judge(work: Path, shelf: Shelf, label: str, model: PinnedModel, pairs: int) -> None:
     blobs, detects = BlobStore(work / "pictures"), model.kind == "detector"
-    scenes, start = _scenes(shelf, blobs, pairs), time.monotonic()
+    scenes = _scenes(shelf, blobs, pairs)
     roles = {} if detects else {"inspector": Endpoint(f"local:{SMOLVLM}", ModelSettings(), model)}
     with closing(Account(work / "spend.sqlite", label, None)) as account:
         crew = Crew(Client(ReplyCache(work / "replies"), account, Prompts(), 1), roles)
@@ -87,7 +86,7 @@ def _judge(work: Path, shelf: Shelf, label: str, model: PinnedModel, pairs: int)
             settings, 0, crew, Bank(), shelf, model if detects else None, blobs, *unstored
         )
         inspect(shop, scenes, 0)
-    print(f"{label}: {(time.monotonic() - start) / len(scenes):.1f} s a scene")
+    print(label)
     for name, own in (("a tool left out", scenes[1::2]), ("whole", scenes[::2])):
         stopped = [scene for scene in own if not scene.passed]
         named = sum(scene.key.targets[0] in scene.checks[-1].detail for scene in stopped)

@@ -14,4 +14,7 @@ tools:
 embed:
   image: facebook/dinov2-small          # a smaller download than the default, OpenCLIP
 
+select:
+  size: 250                             # of 272
+
 splits: {dev: 0.1, test: 0.9}
