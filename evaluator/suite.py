@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ..schemas.errors import InputError, suggestion
 from ..schemas.item import Item, Medium
 from ..schemas.release import ITEM_SCHEMA, LEDGER, Manifest, read_manifest, verified_file
-from ..schemas.tool_scene import SceneKey
+from ..schemas.tool_scene import SceneKey, scene_key
 from .tools.names import Task
 
 _OWN_FIELDS = ("id", "source_id", "question", "choices", "answer", "answer_type", "scoring")
@@ -103,6 +103,6 @@ def _entry(origin: str, row: dict[str, Any]) -> Entry:
     own = {name: row[name] for name in _OWN_FIELDS}
     item = Item(row["source"], origin, answers=row["answers"] or [], media=media, **own)
     scoring = json.loads(item.scoring or "{}")
-    is_scene = item.answer_type == "tools" and scoring.get("targets")
-    scene = SceneKey.model_validate(scoring) if is_scene else None
-    return Entry(item, row["content_hash"], row["dimension"], row["group"], scoring, scene)
+    return Entry(
+        item, row["content_hash"], row["dimension"], row["group"], scoring, scene_key(item)
+    )

@@ -1,10 +1,12 @@
 """What every step of a build is given."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..models.chat.endpoint import Endpoint
+from ..models.pinning import PinnedModel
 from ..schemas.recipe import Recipe
 from ..stages.sources.media import BlobStore
 from .cache import Entry, StageCache, code_digest
@@ -24,6 +26,13 @@ class Context:
     models: dict[str, Endpoint] = field(default_factory=dict)
     # The model of each role in generation.
     crew: dict[str, Endpoint] = field(default_factory=dict)
+    detector: PinnedModel | None = None
+
+    def share_count(self, pieces: int, most: int, models: Mapping[str, Endpoint]) -> int:
+        """Into how many shares of up to `most` to cut work that asks these models."""
+        # Shares run one after another on a worker, and each wave of batches may take a day.
+        batched = any(model.settings.batch for model in models.values())
+        return min(1 if batched else max(self.workers, math.ceil(pieces / most)), pieces)
 
     @property
     def endpoints(self) -> list[Endpoint]:

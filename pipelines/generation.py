@@ -4,7 +4,6 @@ Model calls are kept one by one in the reply cache, and collages and detections 
 so these steps run on every build and replay what is there.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,7 +25,6 @@ from ..stages.tools.start import gather
 from ..stages.tools.workshop import Workshop
 from .cache import code_digest, save
 from .context import Context
-from .embed import pin
 from .ingest import Shard, blobs_remain, save_shards, shards_of
 from .language import asking, provenance
 
@@ -59,9 +57,8 @@ class Share:
     scenes: Path | None
 
     def load(self) -> _Made:
-        return (
-            _Made.model_validate_json(self.scenes.read_bytes()) if self.scenes else _Made(scenes=[])
-        )
+        assert self.scenes
+        return _Made.model_validate_json(self.scenes.read_bytes())
 
 
 def settings_of(context: Context) -> Tools:
@@ -100,7 +97,7 @@ def workshop(context: Context, progress: Progress, offline: bool = False) -> Ite
             crew,
             Bank(progress.tools),
             progress.shelf,
-            pin(context, "detector", settings.detector) if settings.detector else None,
+            context.detector,
             context.blobs(),
             partial(_remember, context),
             context.plan,
@@ -121,10 +118,7 @@ def draft(context: Context, before: Standing) -> Iterator[Share]:
         scenes = rounds.draft(shop, progress, number)
     standing = Standing(number, _write(context, f"drafted-{number}", progress))
     sets = list(dict.fromkeys(scene.set_id for scene in scenes))
-    count = min(max(context.workers, math.ceil(len(sets) / _SHARE_SETS)), len(sets))
-    # Shares run one after another on a worker, and each wave of batches may take a day.
-    if any(model.settings.batch for model in context.crew.values()):
-        count = min(count, 1)
+    count = context.share_count(len(sets), _SHARE_SETS, context.crew)
     for at in range(count):
         own = set(sets[at::count])
         made = _Made(scenes=[scene for scene in scenes if scene.set_id in own])

@@ -4,7 +4,6 @@ Their work is kept call by call in the reply cache, so these steps run on every 
 """
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -96,11 +95,8 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
 
 def share_items(context: Context, build: Build) -> Iterator[Share]:
     distinct = list({ballot_key(item): item for item in build.pool()}.values())
-    count = max(context.workers, math.ceil(len(distinct) / _SHARE_ITEMS))
-    # Shares run one after another on a worker, and each wave of batches may take a day.
-    if any(model.settings.batch for model in context.models.values()):
-        count = 1
-    for number in range(min(count, len(distinct))):
+    count = context.share_count(len(distinct), _SHARE_ITEMS, context.models)
+    for number in range(count):
         path = context.scratch / f"share-{number}.parquet"
         save_items(path, distinct[number::count])
         yield Share(number, build, path)

@@ -17,7 +17,8 @@ _REJECTIONS_SHOWN = 3
 
 def preview(context: Context, ingested: Ingested) -> Iterator[None]:
     sources = items_by_source(context, ingested)
-    estimate = _estimate(context, ingested, ingested.items()) if context.models else []
+    everything = [item for items in sources.values() for item in items]
+    estimate = _estimate(context, ingested, everything) if context.models else []
     report(context, sources, estimate=estimate, warnings=ingested.notes(context.recipe.sources))
     yield None
 

@@ -18,6 +18,7 @@ from . import language
 from .cache import StageCache
 from .context import Context
 from .curate import curate
+from .embed import pin
 from .journal import Journal, Observed, OnProgress, following
 from .tools import tools
 
@@ -76,11 +77,13 @@ def run_build(
     cache.sweep()
     scratch = cache.scratch()
     context = Context(recipe, base, out, cache, Journal(scratch / "journal.jsonl"), workers)
+    detector = recipe.tools and recipe.tools.detector
     try:
         context = replace(
             context,
             models=language.role_models(context, recipe.dimensions.roles()),
             crew=language.role_models(context, recipe.tools.roles() if recipe.tools else {}),
+            detector=pin(context, "detector", detector) if detector else None,
         )
         if context.endpoints:
             language.require_ready(context, dry_run)

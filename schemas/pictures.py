@@ -22,6 +22,11 @@ T = TypeVar("T")
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 
 
+def require_loadable(path: str | Path) -> None:
+    if Path(path).stat().st_size > limits.PICTURE_BYTES:
+        raise RowError("too_large", "is larger than 128 MiB; scale it down")
+
+
 def picture_bytes(medium: Medium) -> bytes:
     path = Path(str(medium.location))
     data = path.read_bytes() if path.is_file() else b""

@@ -1,5 +1,6 @@
 """The answer key of a tool-use scene. An item of type `tools` holds it as its `scoring`."""
 
+import json
 from collections.abc import Iterable
 from typing import Self
 
@@ -73,13 +74,15 @@ class SceneKey(BaseModel):
         return self.model_dump_json()
 
 
+def scene_key(item: Item) -> SceneKey | None:
+    """An item of type `tools` that came with only an answer has none."""
+    scoring = json.loads(item.scoring or "{}") if item.answer_type == "tools" else {}
+    return SceneKey.model_validate(scoring) if scoring.get("targets") else None
+
+
 def scene_columns(items: Iterable[Item]) -> pa.Table | None:
     """The keys of the scenes among `items`, as typed columns of a release."""
-    rows = [
-        SceneKey.model_validate_json(item.scoring).model_dump() | {"id": item.id}
-        for item in items
-        if item.answer_type == "tools" and '"targets"' in item.scoring
-    ]
+    rows = [key.model_dump() | {"id": item.id} for item in items if (key := scene_key(item))]
     return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
 
 

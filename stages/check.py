@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from ..schemas import limits
 from ..schemas.errors import InputError, RowError
 from ..schemas.hashing import file_digest
 from ..schemas.item import Fate, Item, Medium, reason_code
-from ..schemas.pictures import open_picture
+from ..schemas.pictures import open_picture, require_loadable
 from ..schemas.video import video_frames
 from .duplicates.pictures import thumbnail
 from .masks import absorb_mask
@@ -70,8 +69,7 @@ class _Checker:
             return [medium]
         if medium.kind == "video":
             return [medium, *self._frames_of(medium)]
-        if os.path.getsize(str(medium.location)) > limits.PICTURE_BYTES:
-            raise RowError("too_large", "is larger than 128 MiB; scale it down")
+        require_loadable(str(medium.location))
         if medium.kind == "mask":
             absorb_mask(item, medium)
             return []

@@ -49,8 +49,8 @@ class Crew:
         self.prompts.add(prompt)
         text = self.client.prompts.render(prompt, **values)
         message = Message("user", (picture, text) if picture else (text,))
-        options = {"draw": role == "renderer", "reply_tokens": tokens, "repeat": repeat}
-        return Request(self.models[role], (message,), reply_type, **options)  # type: ignore[arg-type]
+        model, draw = self.models[role], role == "renderer"
+        return Request(model, (message,), reply_type, draw=draw, reply_tokens=tokens, repeat=repeat)
 
     def ask(self, stage: str, role: str, requests: Sequence[Request]) -> list[Answer]:
         """A failure stands, and costs its scene one try, because each round builds on the last.

@@ -17,7 +17,6 @@ from ...models.chat.messages import Picture, ReplyType, Request
 from ...models.chat.showing import shown_pictures
 from ...models.detectors import detect
 from ...models.pinning import PinnedModel
-from ...schemas.hashing import digest
 from ...schemas.item import Item
 from ...schemas.pictures import open_picture
 from ...schemas.tool_names import tool_key
@@ -120,11 +119,6 @@ def _decoy(shop: Workshop, scene: Scene, bank: Sequence[Tool]) -> str | None:
     return min(others, key=lambda tool: scene.trade in tool.trades).name if others else None
 
 
-def _asked_for(shop: Workshop, scene: Scene, decoy: str | None) -> list[str]:
-    names = [*scene.key.tools, *filter(None, [decoy])]
-    return sorted(names, key=lambda name: digest(shop.seed, scene.source_id, name))
-
-
 def _sightings(scene: Scene, seen: dict[str, Word], decoy: str | None) -> Iterator[Finding]:
     if decoy:
         scene.decoys.append(seen[decoy] == "yes")
@@ -154,7 +148,7 @@ def _shown(shop: Workshop, scene: Scene) -> Picture:
 def inspection_requests(
     shop: Workshop, scene: Scene, decoy: str | None, attempt: int
 ) -> list[Request]:
-    picture, names = _shown(shop, scene), _asked_for(shop, scene, decoy)
+    picture, names = _shown(shop, scene), scene.shuffled_tools(shop.seed, decoy)
     if not shop.settings.one_by_one:
         return [shop.crew.request("picture_inspect", Inspection, attempt, picture, tools=names)]
     ask = partial(shop.crew.request, "picture_question", OneWord, attempt, picture)
@@ -176,7 +170,10 @@ def _all_at_once(
             continue
         report: Inspection = answer.value
         said = {tool_key(sighting.name): sighting.seen for sighting in report.tools}
-        seen = {name: said.get(tool_key(name), "unsure") for name in _asked_for(shop, scene, decoy)}
+        seen = {
+            name: said.get(tool_key(name), "unsure")
+            for name in scene.shuffled_tools(shop.seed, decoy)
+        }
         general = {question: getattr(report, question) for question in _questions(shop)}
         yield [*_sightings(scene, seen, decoy), *_faults(general, report.remark)]
 
@@ -189,13 +186,13 @@ def _one_by_one(
     answers = shop.crew.ask("QC-III", "inspector", requests)
     words: Iterator[Word] = ("unsure" if a.fault else a.value.answer for a in answers)
     for scene, decoy in cases:
-        seen = {name: next(words) for name in _asked_for(shop, scene, decoy)}
+        seen = {name: next(words) for name in scene.shuffled_tools(shop.seed, decoy)}
         general = {question: next(words) for question in _questions(shop)}
         yield [*_sightings(scene, seen, decoy), *_faults(general)]
 
 
 def _detected(shop: Workshop, model: PinnedModel, scene: Scene, decoy: str | None) -> list[Finding]:
-    names, limits = _asked_for(shop, scene, decoy), shop.settings.thresholds
+    names, limits = scene.shuffled_tools(shop.seed, decoy), shop.settings.thresholds
 
     def compute() -> dict[str, Any]:
         image = open_picture(picture_medium(str(scene.picture), shop.blobs))

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from typing import Any
-
-from pydantic import field_validator
+from typing import Annotated
 
 from ...models.chat.messages import ReplyType, Request
 from ...schemas.hashing import digest
 from ...schemas.item import IMAGE_MARKER
+from ...schemas.section import Keyword
 from ...schemas.spelling import loose
 from ...schemas.tool_names import hinted_at, tool_key
 from .bank import Bank, Tool
@@ -27,12 +26,7 @@ _ALIKE = 0.8
 
 class Distractor(ReplyType):
     name: str
-    likeness: Likeness
-
-    @field_validator("likeness", mode="before")
-    @classmethod
-    def _any_case(cls, word: Any) -> Any:
-        return word.strip().lower() if isinstance(word, str) else word
+    likeness: Annotated[Likeness, Keyword]
 
 
 class Query(ReplyType):
@@ -151,12 +145,12 @@ def _choose_distractors(shop: Workshop, scene: Scene) -> None:
 
 
 def _breaks_a_rule(shop: Workshop, scene: Scene, gate: Gate, earlier: Sequence[str] = ()) -> bool:
-    if fault := query_fault(shop, scene, earlier):
+    if fault := _query_fault(shop, scene, earlier):
         scene.note(gate, "failed", *fault)
     return fault is not None
 
 
-def query_fault(
+def _query_fault(
     shop: Workshop, scene: Scene, earlier: Sequence[str] = ()
 ) -> tuple[str, str] | None:
     key, limits = scene.key, shop.settings.distractors

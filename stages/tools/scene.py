@@ -1,6 +1,5 @@
 """A scene on its way through the gates, with everything that each gate found."""
 
-import json
 import random
 from collections.abc import Sequence
 from typing import Literal
@@ -10,9 +9,10 @@ from pydantic import BaseModel
 from ...schemas.hashing import derived_seed, digest
 from ...schemas.item import Fate, Item, Medium
 from ...schemas.tool_names import tool_key
-from ...schemas.tool_scene import SceneKey
+from ...schemas.tool_scene import SceneKey, scene_name
 from ...schemas.tools_recipe import SCENES
 from ..sources.media import BlobStore
+from ..sources.values import as_json
 from .bank import Bank
 
 Likeness = Literal["look", "function", "trade"]
@@ -57,7 +57,7 @@ class Scene(BaseModel):
 
     @property
     def source_id(self) -> str:
-        return f"{self.set_id}_slot_{self.slot}"
+        return scene_name(self.set_id, self.slot)
 
     @property
     def id(self) -> str:
@@ -78,9 +78,10 @@ class Scene(BaseModel):
     def chance(self, seed: int, *use: object) -> random.Random:
         return random.Random(derived_seed(seed, self.source_id, *use))
 
-    def shuffled_tools(self, seed: int) -> list[str]:
+    def shuffled_tools(self, seed: int, decoy: str | None = None) -> list[str]:
         """In an order that says nothing of which are the targets."""
-        return sorted(self.key.tools, key=lambda name: digest(seed, self.source_id, name))
+        names = [*self.key.tools, *filter(None, [decoy])]
+        return sorted(names, key=lambda name: digest(seed, self.source_id, name))
 
     def note(
         self, gate: Gate, verdict: Verdict, code: str | None = None, detail: str | None = None
@@ -107,7 +108,7 @@ class Scene(BaseModel):
             category=self.trade,
             group_keys=[self.set_id],
             license=licence,
-            meta=json.dumps(meta | {"category": self.trade}, ensure_ascii=False, sort_keys=True),
+            meta=as_json(meta | {"category": self.trade}),
         )
         if self.picture:
             item.media = [picture_medium(self.picture, blobs)]

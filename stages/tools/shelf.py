@@ -9,11 +9,10 @@ import numpy as np
 from PIL import Image, ImageFilter
 from pydantic import BaseModel
 
-from ...schemas import limits
 from ...schemas.errors import InputError, RowError
 from ...schemas.hashing import file_digest
 from ...schemas.item import Medium
-from ...schemas.pictures import decode_picture, picture_bytes
+from ...schemas.pictures import decode_picture, picture_bytes, require_loadable
 from ...schemas.tool_names import tidy_name, tool_key
 from ...schemas.tools_recipe import DRAWINGS
 from ..formats.files import PICTURE_SUFFIXES, absolute, printable
@@ -85,8 +84,7 @@ def _label(name: str, bank: Bank) -> str:
 
 
 def _decoded(part: Part) -> Image.Image:
-    if part.path.stat().st_size > limits.PICTURE_BYTES:
-        raise RowError("too_large", "is larger than 128 MiB; scale it down")
+    require_loadable(part.path)
     data = picture_bytes(Medium("image", part.name, part.hash, str(part.path), part.hash))
     if part.path.suffix == ".svg":
         import resvg_py
