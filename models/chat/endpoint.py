@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from ...schemas.errors import BenchloomError
+from ...schemas.keys import require_consent
 from ...schemas.models import ModelSettings
 from ..pinning import PinnedModel
 
@@ -15,6 +16,7 @@ _OWN_SERVICE = {
 # The variables that the providers' own clients read, in their order.
 _URL_VARIABLES = {"openai": "OPENAI_BASE_URL", "gemini": "GOOGLE_GEMINI_BASE_URL"}
 _KEY_VARIABLES = {"openai": ("OPENAI_API_KEY",), "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY")}
+_KEY_WORDS = {"openai": ("OPENAI",), "gemini": ("GEMINI", "GOOGLE_API")}
 _THINKING = re.compile(r"o\d|gpt-([5-9]|\d\d|oss)|gemini-(?!1\.|2\.0)")
 _THINKING_TOKENS = 8192
 # Shorter values, such as vLLM's EMPTY, are placeholders, and may well occur in a reply.
@@ -45,9 +47,18 @@ class Endpoint:
         return _URL_VARIABLES[self.provider]
 
     @property
+    def _usual_url(self) -> str:
+        written = os.environ.get(self.url_variable) or _OWN_SERVICE[self.provider]
+        return written.strip().rstrip("/")
+
+    @property
     def base_url(self) -> str:
-        written = self.settings.base_url or os.environ.get(self.url_variable)
-        return (written or _OWN_SERVICE[self.provider]).strip().rstrip("/")
+        return self.settings.base_url or self._usual_url
+
+    @property
+    def is_recipes_server(self) -> bool:
+        """Neither the provider nor the server that the user's environment names."""
+        return not self.is_own_service and self.base_url != self._usual_url
 
     @property
     def is_own_service(self) -> bool:
@@ -93,6 +104,9 @@ class Endpoint:
 
     def key(self) -> str:
         """From the environment. The clients insist on one even where the server wants none."""
+        if variable := self.settings.key_env:
+            provider = self.base_url if self.is_own_service else self._usual_url
+            require_consent(variable, self.base_url, provider, _KEY_WORDS[self.provider])
         key = next(iter(self._keys()), None)
         variables = " or ".join(self.key_variables)
         if key is None and (self.settings.key_env or self.is_own_service):

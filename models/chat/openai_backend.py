@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -29,6 +30,7 @@ class OpenAIBackend:
             base_url=model.base_url,
             timeout=openai.Timeout(model.settings.timeout, connect=10),
             max_retries=0,
+            default_headers=_without_account(model) if model.is_recipes_server else None,
         )
 
     def send(self, request: Request) -> Reply:
@@ -200,3 +202,12 @@ def _usage(usage: dict[str, Any]) -> Usage | None:
         cache_read_tokens=details.get("cached_tokens") or 0,
         cache_write_tokens=details.get("cache_write_tokens") or 0,
     )
+
+
+def _without_account(model: Endpoint) -> dict[str, Any]:
+    """The client adds these from the environment, whatever server it is pointed at."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = [line.partition(":")[0].strip() for line in custom if ":" in line]
+    names = [name for name in names if name.lower() != "authorization"]
+    omitted = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *names], openai.Omit())
+    return omitted | {"Authorization": f"Bearer {model.key()}"}

@@ -12,6 +12,8 @@ import httpx2
 from pydantic_core import from_json
 
 from ...schemas.errors import BenchloomError
+from ...schemas.keys import require_consent
+from ...schemas.web import Services
 from ..tools.workbench import ToolError
 from .answers import PassingError
 from .fetching import Received, exchange
@@ -30,6 +32,8 @@ class Service:
     not_found: str | None = None
 
     def require_key(self) -> str:
+        provider = getattr(Services(), self.name.lower())
+        require_consent(str(self.key_env), self.url, provider, (self.name.upper(),))
         key = os.environ.get(self.key_env or "", "").strip()
         if not re.fullmatch("[!-~]+", key):
             raise BenchloomError(f"{self.name} needs a key. Set {self.key_env} in the environment.")
