@@ -14,7 +14,7 @@ from ..stages.audit.dataset import Dataset
 from ..stages.audit.run import Examination
 from ..stages.audit.table_rules import read_suite
 from ..stages.audit.training_set import require_training_set
-from ..stages.check import require_usable
+from ..stages.rejections import require_usable
 from ..stages.results.matching import ItemIndex
 from ..stages.results.read import result_files
 from ..stages.sources.read import keeps_missing_media

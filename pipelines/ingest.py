@@ -20,8 +20,9 @@ from ..schemas.source_recipe import Source
 from ..schemas.store import overlapped
 from ..schemas.tool_scene import scene_columns
 from ..schemas.traces import CORPUS
-from ..stages.check import check_items, hash_media, require_usable
+from ..stages.check import check_items, hash_media
 from ..stages.dimensions.agreement import read_labels
+from ..stages.rejections import outside_notes, require_expected, require_usable
 from ..stages.review.apply import apply_decisions, lapse_notes
 from ..stages.shuffle import shuffle_options
 from ..stages.simulated.items import world_columns
@@ -53,7 +54,7 @@ class Ingested:
 
     reads: list[Entry]
     checks: list[list[Entry]]
-    # Warnings that concern no one source.
+    # Warnings from after the reading.
     remarks: list[str] = field(default_factory=list)
     # Holds the items that the audit rejects.
     flagged: Entry | None = None
@@ -158,7 +159,9 @@ def read(context: Context, index: int) -> Iterator[Shard]:
 
     try:
         inputs = input_digests(source, context.base)
-        settings = source.model_dump(exclude={"missing_media", "frames", "description"})
+        settings = source.model_dump(
+            exclude={"missing_media", "max_rejected", "frames", "description"}
+        )
         key = [code_digest(), settings, inputs, str(context.base), str(blobs.folder)]
         entry, cached = context.cache.run("read", key, compute, partial(blobs_remain, blobs))
     except (InputError, PermissionError) as error:
@@ -195,7 +198,7 @@ def check(context: Context, shard: Shard) -> Iterator[Checked]:
         save(folder, "blobs", sorted(blobs.stored))
         save_items(folder / "items.parquet", items)
         save(folder, "thumbnails", {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
-        save(folder, "media", sorted(hashes.values()))
+        save(folder, "media", sorted(filter(None, hashes.values())))
 
     key = [
         code_digest(),
@@ -220,7 +223,14 @@ def gathered(context: Context, shards: list[Checked]) -> Ingested:
         checks[shard.source].append(entry)
     ingested = Ingested([reads[source] for source in sorted(reads)], checks)
     for index, source in enumerate(context.recipe.all_sources[: len(reads)]):
-        require_usable(source.name, ingested.source_items(index))
+        items = ingested.source_items(index)
+        # Generators have gates of their own.
+        if index >= len(context.recipe.sources):
+            require_usable(source.name, items)
+            continue
+        require_expected(source, items, context.base)
+        notes = outside_notes(source, items, context.base)
+        ingested.remarks.extend(f"{source.name}: {note}" for note in notes)
     return ingested
 
 
@@ -230,4 +240,5 @@ def collect(context: Context, shards: list[Checked]) -> Iterator[Ingested]:
         read_labels(ingested.items(), column)
     decided = {id_ for _, entry in shards for id_ in entry.load("decided")}
     decisions = read_decisions(context.review_file)
-    yield replace(ingested, remarks=lapse_notes(decisions, decided, context.recipe.review_file))
+    lapsed = lapse_notes(decisions, decided, context.recipe.review_file)
+    yield replace(ingested, remarks=ingested.remarks + lapsed)

@@ -13,8 +13,9 @@ from ..schemas.item import Item, Medium
 
 _TEXTS = pa.list_(pa.string())
 # Locations are file names, which need not be valid text.
+_PATHS = ("location", "within")
 _MEDIUM = pa.struct(
-    [(f.name, pa.binary() if f.name == "location" else pa.string()) for f in fields(Medium)]
+    [(f.name, pa.binary() if f.name in _PATHS else pa.string()) for f in fields(Medium)]
 )
 _TYPES = {
     "choices": _TEXTS,
@@ -36,6 +37,7 @@ def save_items(path: Path, items: Sequence[Item]) -> None:
                 m.alias,
                 m.location and m.location.encode(errors="surrogateescape"),
                 m.hash,
+                m.within and "\0".join(m.within).encode(errors="surrogateescape"),
             )
             for m in item.media
         ]
@@ -55,9 +57,14 @@ def load_items(path: Path, embeddings: bool = True) -> list[Item]:
 
 def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_struct(column.type):
-        kinds, references, aliases, places, hashes = map(_values, column.flatten())
+        kinds, references, aliases, places, hashes, within = map(_values, column.flatten())
         places = [place and place.decode(errors="surrogateescape") for place in places]
-        return list(map(Medium, kinds, references, aliases, places, hashes))
+        folders = {
+            own: tuple(own.decode(errors="surrogateescape").split("\0"))
+            for own in set(within) - {None}
+        }
+        shared = map(folders.get, within)
+        return list(map(Medium, kinds, references, aliases, places, hashes, shared))
     if not pa.types.is_list(column.type):
         return list(column.to_numpy(zero_copy_only=False))
     inner, ends = _values(column.values), pairwise(column.offsets.to_numpy().tolist())

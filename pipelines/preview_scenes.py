@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from ..models.chat.client import NotStoredError, UnusableReplyError
 from ..schemas.tools_recipe import SCENES
-from ..stages.check import require_usable
 from ..stages.dimensions.estimate import estimate_calls
+from ..stages.rejections import require_usable
 from ..stages.tools import rounds
 from ..stages.tools.estimate import estimate_scenes, remaining, typical_scene
 from ..stages.tools.figures import bank_figures, picture_notes

@@ -31,7 +31,7 @@ def worker_paths(recipe: Recipe, base: Path) -> dict[str, Path]:
             for path in (
                 own.path,
                 own.hub,
-                own.media_root,
+                *own.media_roots,
                 *own.join.values(),
                 *(own.archives or ()),
             )

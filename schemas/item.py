@@ -28,7 +28,7 @@ class Fate(StrEnum):
 
 @dataclass(slots=True)
 class Medium:
-    """A picture or video. `alias` and `location` serve a build and are never released."""
+    """A picture or video. `alias`, `location` and `within` serve a build and are not released."""
 
     kind: MediumKind
     reference: str | None
@@ -37,6 +37,8 @@ class Medium:
     # The resolved path or URL, if this machine has one.
     location: str | None = None
     hash: str | None = None
+    # For a file that a dataset names, the folders that it may be read from.
+    within: tuple[str, ...] | None = None
 
     @property
     def present(self) -> bool:

@@ -100,10 +100,11 @@ class Source(ItemRules):
     join: dict[Text, Text] = {}
     explode: Text | None = None
     parts: list[Part] = []
-    media_root: Text | None = None
+    media_root: Text | Texts | None = None
     archives: Annotated[list[Text] | None, Listed] = None
     frames: Annotated[int, Field(ge=0, le=256)] = 8
     missing_media: Annotated[Literal["reject", "keep"] | None, Keyword] = None
+    max_rejected: Annotated[float, Field(ge=0, le=1)] | None = None
     license: Text | None = None
     description: Text | None = None
 
@@ -114,6 +115,11 @@ class Source(ItemRules):
     @property
     def splits(self) -> Sequence[str | None]:
         return self.split if isinstance(self.split, list) else [self.split]
+
+    @property
+    def media_roots(self) -> list[str]:
+        """Relative paths start at the first."""
+        return [self.media_root] if isinstance(self.media_root, str) else self.media_root or []
 
     @model_validator(mode="before")
     @classmethod

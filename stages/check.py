@@ -1,28 +1,58 @@
 """Check that each item's pictures, masks and videos are there and can be decoded."""
 
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from ..schemas.errors import InputError, RowError
+from ..schemas.confinement import Confinement
+from ..schemas.errors import RowError
 from ..schemas.hashing import file_digest
-from ..schemas.item import Fate, Item, Medium, reason_code
+from ..schemas.item import Fate, Item, Medium
 from ..schemas.pictures import open_picture, require_loadable
-from ..schemas.store import pull_files
+from ..schemas.store import is_mirrored, pull_files
 from ..schemas.video import video_frames
 from .duplicates.pictures import thumbnail
 from .masks import absorb_mask
 from .sources.media import BlobStore
 
+OUTSIDE = "outside_media"
+
+
+def _outside(items: Sequence[Item]) -> set[str]:
+    """The locations of the files that exist, and lie where their source may not read."""
+    named = {(m.location, m.within) for item in items for m in item.media if not m.present}
+    confinements = {within: Confinement(within) for within in {own for _, own in named} if within}
+    return {
+        path
+        for path, within in named
+        if path and within and (is_mirrored(path) or os.path.isfile(path))
+        if not confinements[within].holds(path)
+    }
+
+
+def refuse_outside(items: Sequence[Item], outside: Collection[str] | None = None) -> list[Item]:
+    """Rejects the items that name such a file, and returns them."""
+    outside, refused = _outside(items) if outside is None else outside, []
+    for item in (item for item in items if item.fate is None):
+        if medium := next((m for m in item.media if m.location in outside), None):
+            item.drop(
+                Fate.REJECTED,
+                OUTSIDE,
+                f"{item.origin}: {medium.kind} '{medium.reference}' lies outside the source's "
+                "folder, and was not read; to allow it, name its folder in `media_root`",
+            )
+            refused.append(item)
+    return refused
+
 
 def hash_media(items: Sequence[Item]) -> dict[str, str]:
-    """The hash of each named file that exists, by location."""
+    """The hash of each named file that exists, by location; empty if it may not be read."""
     named = {str(m.location) for item in items for m in item.media if m.location and not m.present}
-    pull_files(named)
-    readable = (path for path in sorted(named) if os.path.isfile(path) and os.access(path, os.R_OK))
-    return {path: file_digest(Path(path)) for path in readable}
+    outside = _outside(items)
+    pull_files(inside := sorted(named - outside))
+    readable = (path for path in inside if os.path.isfile(path) and os.access(path, os.R_OK))
+    return {path: file_digest(Path(path)) for path in readable} | dict.fromkeys(sorted(outside), "")
 
 
 def check_items(
@@ -30,6 +60,7 @@ def check_items(
 ) -> dict[str, bytes]:
     """Mark media as present and reject unusable items. Returns thumbnails by picture hash."""
     pull_files(m.location for item in items for m in item.media if m.location and m.present)
+    refuse_outside(items, {path for path, own in hashes.items() if not own})
     checker = _Checker(keep_missing, frames, blobs)
     for item in (item for item in items if item.fate is None):
         for medium in item.media:
@@ -88,14 +119,3 @@ class _Checker:
             self._blobs.put(data, "frame", f"{video.reference or ''}#t={second:.3f}")
             for second, data in self._frames(video.location, self._frame_count)
         ]
-
-
-def require_usable(source: str, items: Sequence[Item]) -> None:
-    if all(item.fate for item in items):
-        reasons = [str(item.reason) for item in items]
-        code, count = Counter(map(reason_code, reasons)).most_common(1)[0]
-        example = next(reason for reason in reasons if reason_code(reason) == code)
-        raise InputError(
-            f"source '{source}' yields no items: all {len(items)} were rejected, "
-            f"{count} like this one.\n{example}"
-        )

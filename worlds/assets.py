@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from ..schemas.confinement import require_inside
 from ..schemas.errors import InputError, RowError
 from ..schemas.hashing import digest
 from ..schemas.section import Text
@@ -90,4 +91,5 @@ def asset_files(settings: AssetSettings, suffixes: tuple[str, ...]) -> list[Path
     ]
     if not found:
         raise InputError(f"{folder} has no {', '.join(suffixes)} files. Name another folder.")
+    require_inside(found, folder)
     return own_share(settings, found, lambda path: path.relative_to(folder).as_posix())

@@ -13,6 +13,7 @@ from ...schemas.spelling import loose
 from ..check import check_items, hash_media
 from ..formats.files import absolute, find_files
 from ..formats.hub import hub_facts, split_names
+from ..rejections import outside_notes
 from ..sources.media import BlobStore
 from ..sources.read import NoQuestionError, SourceItems, keeps_missing_media, read_source
 from ..sources.survey import (
@@ -108,6 +109,7 @@ class Gathering:
         for source, items, split in self.parts:
             # Absent media are a finding, and their items still go through the other checks.
             thumbnails |= check_items(items, hash_media(items), True, source.frames, self.blobs)
+            self.notes += (f"{source.name}: {n}" for n in outside_notes(source, items, self.base))
             for item in items:
                 own = _field(item, "split")
                 if own := _SYNONYMS.get(loose(own), loose(own)) if own else split:

@@ -10,11 +10,12 @@ from ...schemas.audit import Finding, Flagged, Severity, check_name
 from ...schemas.errors import InputError, excerpt, suggestion
 from ...schemas.expectations import audit_expectations
 from ...schemas.item import Item, reason_code
+from ..check import OUTSIDE
 from ..validate import markers_fit, run_suite
 from .dataset import Dataset, counted, flag, grouped, other_fields
 
 _REJECTIONS = {
-    "missing_media": ("a mask or picture that is absent", "Supply the files."),
+    "missing_media": ("a mask or picture that is absent or out of reach", "Supply the files."),
     "broken_media": ("a picture or video that cannot be opened", "Replace the files."),
     "answer_not_in_choices": ("a key that is none of the options", "Correct the keys."),
     "schema": ("a missing or unusable field", "Mend each as its note says."),
@@ -27,7 +28,8 @@ _SUITE_BYTES = 2**24
 
 
 def _check_of(item: Item) -> str:
-    code = reason_code(str(item.reason))
+    if (code := reason_code(str(item.reason))) == OUTSIDE:
+        return "missing_media"
     if code == "too_large" and any(size in str(item.reason) for size in ("MiB;", "pixels;")):
         return "broken_media"
     return code if code in _REJECTIONS else "schema"

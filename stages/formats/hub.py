@@ -71,6 +71,17 @@ def open_hub(source: Source, base: Path, root: Path) -> list[tuple[Table, list[P
     return tables
 
 
+def local_folders(source: Source, base: Path) -> list[Path]:
+    """Where the clients put this repository's files, and the contents of its archives."""
+    from datasets import config
+    from huggingface_hub import constants
+
+    name = str(source.hub)
+    fetched = Path(constants.HF_HUB_CACHE, f"datasets--{name.replace('/', '--')}", "snapshots")
+    own = base / name if (base / name).is_dir() else fetched
+    return [own, Path(config.EXTRACTED_DATASETS_PATH)]
+
+
 def download_files(source: Source, base: Path, patterns: Sequence[str]) -> Path:
     """A folder with the repository's files that match."""
     from huggingface_hub import snapshot_download

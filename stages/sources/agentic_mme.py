@@ -28,7 +28,9 @@ PROCESS = ("checkpoints", "ordering_constraints", "efficiency")
 _FORMAT = 1
 _FILES_TRIED = 5
 _TASK_BYTES = 16 << 20
-_APPLICABLE = {"name", "path", "encoding", "license", "missing_media", "description"}
+_APPLICABLE = set(
+    "name path encoding license media_root missing_media max_rejected description".split()
+)
 
 
 class Extension(BaseModel):
@@ -82,18 +84,19 @@ def task_corpus(root: Path) -> Path | None:
     return path
 
 
-def read_tasks(source: Source, root: Path, notes: list[str]) -> list[Item]:
+def read_tasks(source: Source, base: Path, root: Path, notes: list[str]) -> list[Item]:
     if ignored := sorted(source.model_dump(exclude_defaults=True).keys() - _APPLICABLE):
         raise InputError(f"`{ignored[0]}` does not apply to Agentic-MME's tasks. Remove it.")
     # By stem, because the extension that a task names may be wrong. PNG comes first, as upstream.
     files = sorted(_files(root / "images", PICTURE_SUFFIXES), key=lambda p: p.suffix == ".png")
     pictures, drafts = {path.stem.lower(): path for path in files}, []
+    within = (str(root), *(str(absolute(base, own)) for own in source.media_roots))
     for path in _task_files(root):
         name = f"json/{printable(path.name)}"
         item = Item(source.name, name, source_id=printable(path.stem), license=source.license)
         drafts.append(draft := Draft(item, name))
         try:
-            _fill(item, _document(path, name, source.encoding), path, pictures)
+            _fill(item, _document(path, name, source.encoding), path, pictures, within)
         except ValidationError as error:
             draft.reject(RowError("bad_row", f"{first_fault(error)}; correct it"))
         except RowError as error:
@@ -123,7 +126,9 @@ def _section(task: dict[str, Any], name: str) -> dict[str, Any]:
     return section
 
 
-def _fill(item: Item, rest: Any, path: Path, pictures: dict[str, Path]) -> None:
+def _fill(
+    item: Item, rest: Any, path: Path, pictures: dict[str, Path], within: tuple[str, ...]
+) -> None:
     """What is read is taken out of `rest`."""
     if not isinstance(rest, dict):
         raise RowError("bad_row", "a task's file holds one JSON object")
@@ -146,7 +151,8 @@ def _fill(item: Item, rest: Any, path: Path, pictures: dict[str, Path]) -> None:
     item.category = level_name(key.level) if key.level else None
     item.license = own.license or item.license
     number = "".join(re.findall(r"[0-9]+", path.stem)[-1:])
-    item.media = _media(item.source, path.parents[1], number, given.pop("image", None), pictures)
+    named = given.pop("image", None)
+    item.media = _media(item.source, path.parents[1], number, named, pictures, within)
     kept = {REST: {name: value for name, value in rest.items() if value != {}}, NUMBER: number}
     item.meta = as_json(kept)
 
@@ -169,7 +175,12 @@ def _level(written: Any) -> int | None:
 
 
 def _media(
-    source: str, root: Path, number: str, named: Any, pictures: dict[str, Path]
+    source: str,
+    root: Path,
+    number: str,
+    named: Any,
+    pictures: dict[str, Path],
+    within: tuple[str, ...],
 ) -> list[Medium]:
     """By the task's number, as upstream's runners find them; failing that, by `input.image`."""
     listed = [
@@ -186,6 +197,6 @@ def _media(
         paths = [pictures.get(own.stem.lower(), root / "images" / own.name) for own in names]
     references = [f"images/{printable(path.name)}" for path in paths]
     return [
-        Medium("image", reference, f"{source}/{reference}", str(path))
+        Medium("image", reference, f"{source}/{reference}", str(path), within=within)
         for reference, path in zip(references, paths, strict=True)
     ]

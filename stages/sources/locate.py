@@ -13,7 +13,7 @@ from ...schemas.source_recipe import Source
 from ...schemas.store import placed, pull
 from ..formats.archives import ARCHIVE_SUFFIXES, Archives, Member
 from ..formats.files import DATA_SUFFIXES, Files, absolute, find_files
-from ..formats.hub import download_files, open_hub
+from ..formats.hub import download_files, local_folders, open_hub
 from ..formats.table import Table
 
 
@@ -46,13 +46,19 @@ def locate(source: Source, base: Path) -> Location:
         return _in_preset_folder(source, path.parent, [path, *own])
     files = None if preset and path.is_dir() else find_files(str(source.path), base)
     root = files.root if files else path
-    media = Path(os.path.abspath(placed(base, source.media_root))) if source.media_root else root
+    media = next((Path(os.path.abspath(placed(base, own))) for own in source.media_roots), root)
     archives = _archives(media, usual) + own
     return (
         Location(root, Archives(archives), files)
         if files
         else _in_preset_folder(source, root, archives)
     )
+
+
+def media_folders(source: Source, base: Path, location: Location) -> tuple[str, ...]:
+    """Where its rows may name files. The recipe's folder is no part of a Hub dataset."""
+    own = local_folders(source, base) if source.hub else [location.root]
+    return tuple(map(str, [*own, *(placed(base, root) for root in source.media_roots)]))
 
 
 def _table_patterns(source: Source) -> list[list[str]]:

@@ -84,6 +84,9 @@ class MediaReader:
     folder: Path
     root: Path
     blobs: BlobStore
+    within: tuple[str, ...] | None = None
+    # With a `media_root`, the reader whose paths start at the data file.
+    beside: "MediaReader | None" = None
     _listings: dict[str, set[str]] = field(default_factory=dict)
 
     def read(self, value: Any, kind: MediumKind, depth: int = 0) -> list[Medium]:
@@ -120,7 +123,11 @@ class MediaReader:
         if not self._is_file(path) and self._is_file(upper := _with_upper_suffix(path)):
             path = upper
         # Links are not resolved here: this result is cached, and a link may be pointed elsewhere.
-        return Medium(kind, reference, f"{self.source}/{reference}", path)
+        if self.beside and (relative.startswith("../") or not self._is_file(path)):
+            other = self.beside._named(written, raw, kind)
+            if not os.path.isabs(relative) and self._is_file(str(other.location)):
+                return other
+        return Medium(kind, reference, f"{self.source}/{reference}", path, within=self.within)
 
     def _is_file(self, path: str) -> bool:
         if not store.is_mirrored(path):

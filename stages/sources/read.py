@@ -25,7 +25,7 @@ from .draft import Draft
 from .expand import exploded, joined_files, with_joins
 from .fields import FILE, expressions, field_paths
 from .identity import assign_ids, content_key, restore_whole_ids
-from .locate import Location, locate
+from .locate import Location, locate, media_folders
 from .mapping import Mapper, consumed_columns
 from .markers import align_markers
 from .media import BlobStore, MediaReader
@@ -103,7 +103,7 @@ def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
         items, extras = read_release(source, folder, blobs)
         return SourceItems(items, extras=extras, corpus=release_corpus(folder, items))
     if root := task_folder(source, base):
-        items = read_tasks(source, root, notes := list[str]())
+        items = read_tasks(source, base, root, notes := list[str]())
         return SourceItems(items, notes, corpus=task_corpus(root))
     reader = _Reader(source, base, blobs)
     drafts = reader.drafts()
@@ -214,9 +214,11 @@ class _Reader:
         folder, root = table.path.parent, self.location.root
         if source.preset and PRESETS[source.preset].media_at_root:
             folder = root
-        if source.media_root:
-            folder = root = store.placed(self.base, source.media_root)
-        media = MediaReader(source.name, folder, root, self.blobs)
+        within = media_folders(source, self.base, self.location)
+        media = MediaReader(source.name, folder, root, self.blobs, within)
+        if source.media_roots:
+            start = store.placed(self.base, source.media_roots[0])
+            media = MediaReader(source.name, start, start, self.blobs, within, media)
         consumed = consumed_columns(parts.values())
         mappers = [
             Mapper(source, part, table.name, roles, media, consumed, self._found)

@@ -17,7 +17,7 @@ from ...schemas.traces import CORPUS
 from ..formats.arrow_rows import open_parquet
 from .media import BlobStore
 
-_APPLICABLE = {"name", "path", "split", "license", "missing_media", "description"}
+_APPLICABLE = {"name", "path", "split", "license", "missing_media", "max_rejected", "description"}
 
 
 def read_release(

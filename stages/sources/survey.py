@@ -3,19 +3,23 @@
 import os
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
+from ...schemas.confinement import Confinement, is_home_or_above
 from ...schemas.errors import InputError, MissingSettingError
-from ...schemas.item import Item
+from ...schemas.item import Item, Medium
 from ...schemas.presets import PHYSTOOL_LABELS
 from ...schemas.release import is_release
 from ...schemas.source_recipe import Source
 from ...schemas.store import is_url
+from ..check import refuse_outside
 from ..formats.files import DATA_SUFFIXES, PICTURE_SUFFIXES, find_files
+from ..rejections import outside_notes, unexpected_rejections
 from .agentic_mme import task_folder
 from .columns import recognise
 from .locate import locate
@@ -28,6 +32,8 @@ _GENERIC_STEM = re.compile(
     r"(train|test|dev|val|valid|validation|data|items|annotations|metadata|labels|images)\b.*"
 )
 _REFERENCES_TRIED = 20
+# As datasets name them. "Pictures" and "Photos" are what people call their own.
+_MEDIA_FOLDER = re.compile("image|img|video|frame|clip|mask|figure|media", re.IGNORECASE)
 
 
 @dataclass
@@ -112,7 +118,11 @@ def _read(survey: Survey, base: Path, blobs: BlobStore) -> None:
     survey.usable = len(usable)
     if rejected := [item for item in result.items if item.fate]:
         survey.notes.append(f"{len(rejected)} rows would be rejected, such as {rejected[0].reason}")
+    if unexpected_rejections(source, result.items):
+        survey.notes.append("so many rejected rows stop a build, unless `max_rejected` allows them")
     find_media(survey, usable, base)
+    if "media_root" not in survey.settings:
+        survey.notes += outside_notes(source, refuse_outside(usable), base)
     if source.path and result.roles and "images" not in result.roles:
         mention_pictures(survey, find_files(source.path, base).root)
 
@@ -150,33 +160,50 @@ def mention_pictures(survey: Survey, root: Path) -> None:
 
 
 def find_media(survey: Survey, items: list[Item], base: Path) -> None:
-    absent = [
-        medium
-        for item in items
-        for medium in item.media
-        if not medium.present and not os.path.isfile(medium.location or "")
-    ]
+    media = [medium for item in items for medium in item.media]
+    named = [medium for medium in media if not medium.present]
+    absent = [medium for medium in named if not os.path.isfile(medium.location or "")]
+    found = [medium for medium in named if os.path.isfile(medium.location or "")]
+    root = find_files(survey.settings["path"], base).root if "path" in survey.settings else None
+    if root and (folder := _nearby(root, found) or (not found and _start(root, absent, media))):
+        survey.settings["media_root"] = Path(os.path.relpath(folder, base)).as_posix()
+        if not found:
+            return
     if not absent:
         return
-    references = [m.reference for m in absent if m.reference and m.location][:_REFERENCES_TRIED]
-    everything = len(absent) == sum(len(item.media) for item in items)
-    if everything and references and "path" in survey.settings:
-        root = find_files(survey.settings["path"], base).root
-        # Not the parent's other folders: they may be other benchmarks with a 1.jpg of their own.
-        folders = [
-            *sorted(root.glob("*/")),
-            *sorted(root.glob("*/*/")),
-            root.parent,
-            root.parent / "images",
-        ]
-        hits = {f: sum(os.path.isfile(f / name) for name in references) for f in folders}
-        best = [folder for folder in hits if 2 * hits[folder] > len(references)]
-        if len(best) == 1:
-            survey.settings["media_root"] = Path(os.path.relpath(best[0], base)).as_posix()
-            return
     if 2 * len(absent) > len(items):
         survey.settings["missing_media"] = "keep"
     survey.notes.append(
         f"{len(absent)} pictures or videos were not found, such as '{absent[0].reference}'; "
         "if you have them, set `media_root` to their folder"
     )
+
+
+def _is_near(folder: Path, root: Path) -> bool:
+    """In the source's folder, or in a dataset's folder around that; never among a user's own."""
+    outer = root if is_home_or_above(root.parent) else root.parent
+    return Confinement([outer]).holds(folder / "_")
+
+
+def _nearby(root: Path, found: Sequence[Medium]) -> Path | None:
+    """The folder beside the source's that most rows reach, as by `../images/1.jpg`."""
+    paths = (os.path.relpath(os.path.realpath(str(m.location)), root.resolve()) for m in found)
+    steps = (Path(path).parts for path in paths)
+    beside = Counter(own[1] for own in steps if len(own) > 2 and own[0] == ".." != own[1])
+    for name, files in beside.most_common(1):
+        folder = root.resolve().parent / name
+        if 2 * files > len(found) and _MEDIA_FOLDER.search(name) and _is_near(folder, root):
+            return folder
+    return None
+
+
+def _start(root: Path, absent: Sequence[Medium], media: Sequence[Medium]) -> Path | None:
+    """Where no file was found, the folder that the names start from."""
+    names = [m.reference for m in absent if m.reference and m.location][:_REFERENCES_TRIED]
+    if not names or len(absent) < len(media):
+        return None
+    # Not the parent's other folders: they may be other benchmarks with a 1.jpg of their own.
+    folders = [*sorted(root.glob("*/")), *sorted(root.glob("*/*/")), root.parent]
+    near = (folder for folder in (*folders, root.parent / "images") if _is_near(folder, root))
+    best = [f for f in near if 2 * sum(os.path.isfile(f / name) for name in names) > len(names)]
+    return best[0] if len(best) == 1 else None

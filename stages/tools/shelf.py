@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 from pydantic import BaseModel
 
+from ...schemas.confinement import require_inside
 from ...schemas.errors import InputError, RowError
 from ...schemas.hashing import file_digest
 from ...schemas.item import Medium
@@ -56,6 +57,8 @@ def read_shelf(written: str, base: Path, bank: Bank) -> Shelf:
         wanted = path.suffix.lower() in ((".svg",) if shipped else PICTURE_SUFFIXES)
         if not wanted or not path.is_file() or re.search(r"(^|/)(\.|__MACOSX)", name):
             continue
+        if not shipped:
+            require_inside([path], root)
         part, label = Part(name=name, path=path, hash=file_digest(path)), _label(name, bank)
         try:
             if not shipped:

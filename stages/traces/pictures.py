@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+from ...schemas.confinement import require_inside
 from ...schemas.errors import InputError
 from ...schemas.hashing import digest
 from ...schemas.traces_recipe import Traces
@@ -25,6 +26,8 @@ def chosen_pictures(settings: Traces, base: Path, seed: int) -> list[tuple[str, 
             f"traces.pictures: no picture at {given}. Give a folder of JPEG, PNG or such files, "
             "relative to the recipe."
         )
+    if given.is_dir():
+        require_inside(files.values(), root)
     wanted = math.ceil(settings.tasks / settings.per_picture)
     names = sorted(files, key=lambda name: digest(seed, name))[:wanted]
     return [(name, files[name]) for name in sorted(names)]

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter
 
+from ...schemas.confinement import require_inside
 from ...schemas.errors import InputError, excerpt
 from ..assets import AssetSettings, own_share
 from .documents import json_file, read_document
@@ -117,6 +118,7 @@ def _share(settings: AssetSettings, path: Path, changed: int) -> Coco:
             f"no photograph of {path} was found; the first should be {photos[0].file.path}. "
             "Set `media_root` to the folder that their names start from."
         )
+    require_inside((photo.file.path for photo in photos), root)
     categories = {one.id: one.name.replace("_", " ") for one in document.categories}
     return Coco(photos, categories, {one.id: one.image_id for one in document.annotations})
 
