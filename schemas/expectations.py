@@ -34,7 +34,7 @@ def audit_expectations() -> list[Any]:
 
 
 def item_expectations(kept: int, dimensions: Sequence[str]) -> list[Any]:
-    """For the item table with three added columns: see `stages.validate`."""
+    """For the item table with four added columns: see `stages.validate`."""
     import great_expectations.expectations as gxe
 
     in_set, between = gxe.ExpectColumnValuesToBeInSet, gxe.ExpectColumnValuesToBeBetween
@@ -46,7 +46,7 @@ def item_expectations(kept: int, dimensions: Sequence[str]) -> list[Any]:
             for c in required
         ),
         _rule(gxe.ExpectColumnValuesToBeUnique, "ids are unique", column="id"),
-        _rule(gxe.ExpectColumnValuesToBeUnique, "no content is repeated", column="content_hash"),
+        _rule(gxe.ExpectColumnValuesToBeUnique, "no content is repeated", column="content"),
         *_row_expectations(),
         _rule(in_set, "dimensions are defined", column="dimension", value_set=list(dimensions)),
         _rule(in_set, "answers are among the options", column="answer_fits", value_set=[True]),

@@ -23,6 +23,8 @@ def validate_tables(
         markers_fit(record["question"], [medium["kind"] for medium in record["media"]])
         for record in records
     ]
+    # Rows with one content hash may differ in a field that names their scene.
+    rows["content"] = rows["content_hash"] + rows["meta"]
     splits = entries.groupby("group")["split"].nunique()
     rows["splits_of_group"] = rows["group"].map(splits)
     kept = entries["fate"] == Fate.KEPT.value

@@ -1,22 +1,17 @@
 """What is audited: items from a release, from files or from a build, seen in one way."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ...schemas.audit import Finding, Flagged
 from ...schemas.item import Item
+from ..duplicates.context import Contexts
 from ..duplicates.groups import picture_identities, shown
 
 K = TypeVar("K", bound=Hashable)
-
-# Facts about a row's place, which say nothing about what it asks.
-_BOOKKEEPING = {"category", "part", "split", "first_source", "option_order"}
-# A field with fewer values than this, for each row, is a label rather than a row's context.
-_CONTEXT_VARIETY = 0.05
 
 
 @dataclass(frozen=True)
@@ -55,29 +50,9 @@ class Dataset:
     def shown(self, item: Item) -> tuple[str, ...]:
         return shown(item, self.identity)
 
-    def context_between(self, items: Sequence[Item]) -> list[str]:
-        """Fields that differ among these items, and may name a scene that they ask about."""
-        if all(item.media for item in items):
-            return []
-        metas = [other_fields(item) for item in items]
-        shared = set.intersection(*(set(meta) & self._context_fields for meta in metas))
-        return sorted(name for name in shared if len({repr(meta[name]) for meta in metas}) > 1)
-
     @cached_property
-    def _context_fields(self) -> set[str]:
-        values: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for item in self.usable:
-            for name, value in other_fields(item).items():
-                values[item.source, name].append(hash(repr(value)))
-        varied = (
-            key[1] for key, own in values.items() if len(set(own)) > _CONTEXT_VARIETY * len(own)
-        )
-        return {name for name in varied if name.casefold() not in _BOOKKEEPING}
-
-
-def other_fields(item: Item) -> dict[str, Any]:
-    fields: dict[str, Any] = json.loads(item.meta)
-    return fields
+    def contexts(self) -> Contexts:
+        return Contexts(self.usable)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], K]) -> dict[K, list[Item]]:

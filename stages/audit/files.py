@@ -11,6 +11,7 @@ from ...schemas.recipe_file import validated
 from ...schemas.source_recipe import Source
 from ...schemas.spelling import loose
 from ..check import check_items, hash_media
+from ..duplicates.context import other_fields
 from ..formats.files import absolute, find_files
 from ..formats.hub import hub_facts, split_names
 from ..rejections import outside_notes
@@ -24,7 +25,7 @@ from ..sources.survey import (
     read_unaided,
     unused_name,
 )
-from .dataset import Dataset, other_fields
+from .dataset import Dataset
 
 _SPLIT = re.compile(r"(?<![a-z])(train|val|valid|validation|dev|test)(?:ing)?(?![a-z])")
 _SYNONYMS = {"val": "validation", "valid": "validation"}

@@ -11,9 +11,9 @@ from ...schemas.errors import excerpt
 from ...schemas.item import LETTERS, Item
 from ...schemas.recipe import Duplicates
 from ...schemas.spelling import plain_punctuation
-from ..duplicates.find import match_duplicates
+from ..duplicates.find import match_duplicates, twins
 from ..vectors import Vectors, unit
-from .dataset import Dataset, counted, flag, grouped, other_fields
+from .dataset import Dataset, counted, flag, grouped
 
 _MOST_RELATED = 5
 _SPELLING_FEATURES = 256
@@ -39,10 +39,6 @@ def _repeated(dataset: Dataset) -> list[list[Item]]:
         return dataset.shown(item), _spaced(item.question).casefold().rstrip(" .?"), options
 
     return [same for same in grouped(dataset.usable, asked).values() if len(same) > 1]
-
-
-def _by_context(same: Sequence[Item], fields: Sequence[str]) -> list[list[Item]]:
-    return list(grouped(same, lambda i: repr([other_fields(i)[f] for f in fields])).values())
 
 
 def _but_differ(fields: set[str]) -> str:
@@ -75,8 +71,8 @@ def conflicting_answers(dataset: Dataset) -> Iterator[Finding]:
     elsewhere: list[Flagged] = []
     fields: set[str] = set()
     for same in _repeated(dataset):
-        context = dataset.context_between(same)
-        within = [flagged for own in _by_context(same, context) for flagged in _conflicts(own)]
+        scenes, context = dataset.contexts.apart(same)
+        within = [flagged for own in scenes for flagged in _conflicts(own)]
         (worded if any(i.answer_type in _LOOSELY_KEYED for i in same) else certain).extend(within)
         if not within and (across := _conflicts(same)):
             elsewhere += across
@@ -119,14 +115,11 @@ def _spelling_vectors(items: Sequence[Item]) -> Vectors:
 
 def duplicate(dataset: Dataset) -> Iterator[Finding]:
     items = dataset.usable
-    by_id = {item.id: item for item in items}
     matches = match_duplicates(items, _spelling_vectors(items), dataset.identity, Duplicates())
-    twins = grouped((by_id[i] for i in matches), lambda item: matches[item.id].twin)
     certain, elsewhere, fields = [], [], set[str]()
-    for twin, copies in twins.items():
-        same = [by_id[twin], *copies]
-        context = dataset.context_between(same)
-        for first, *rest in _by_context(same, context):
+    for same in twins(items, matches):
+        scenes, context = dataset.contexts.apart(same)
+        for first, *rest in scenes:
             certain += [
                 flag(i, f"{matches[i.id].detail}; see {first.origin}", [first]) for i in rest
             ]
@@ -153,7 +146,7 @@ def duplicate(dataset: Dataset) -> Iterator[Finding]:
 def split_leak(dataset: Dataset) -> Iterator[Finding]:
     sharing: dict[tuple[str, Hashable], list[Item]] = defaultdict(list)
     for number, same in enumerate(_repeated(dataset)):
-        for part, own in enumerate(_by_context(same, dataset.context_between(same))):
+        for part, own in enumerate(dataset.contexts.apart(same)[0]):
             sharing["the same item", (number, part)] = own
     for item in dataset.usable:
         for picture in dict.fromkeys(dataset.shown(item)):

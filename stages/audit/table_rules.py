@@ -11,8 +11,9 @@ from ...schemas.errors import InputError, excerpt, suggestion
 from ...schemas.expectations import audit_expectations
 from ...schemas.item import Item, reason_code
 from ..check import OUTSIDE
+from ..duplicates.context import other_fields
 from ..validate import markers_fit, run_suite
-from .dataset import Dataset, counted, flag, grouped, other_fields
+from .dataset import Dataset, counted, flag, grouped
 
 _REJECTIONS = {
     "missing_media": ("a mask or picture that is absent or out of reach", "Supply the files."),

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...schemas.hashing import digest
 from ...schemas.item import Item
 from ...schemas.recipe import Duplicates
 from ..vectors import Vectors, own_neighbours
+from .context import Contexts
 from .groups import assign_groups, picture_identities, shown
 from .wording import Words, could_be_rewording, differ_by_typos, is_telling, words
 
@@ -45,7 +46,7 @@ def find_duplicates(
     """The match of each duplicate and the group of each item. Of twins, the earlier stays."""
     identity = picture_identities(items, thumbnails, settings.near)
     forms = [_form(item, identity) for item in items]
-    matches = _Judge(items, forms, vectors, settings).all_matches()
+    matches = _within_scenes(items, _Judge(items, forms, vectors, settings).all_matches())
     own_keys = {
         item.id: [*form.media, *item.group_keys, digest(form.media, form.options, form.question)]
         for item, form in zip(items, forms, strict=True)
@@ -58,8 +59,28 @@ def find_duplicates(
 def match_duplicates(
     items: Sequence[Item], vectors: Vectors, identity: Mapping[str, str], settings: Duplicates
 ) -> dict[str, Match]:
+    """Whatever their other fields say."""
     forms = [_form(item, identity) for item in items]
     return _Judge(items, forms, vectors, settings).all_matches()
+
+
+def twins(items: Sequence[Item], matches: Mapping[str, Match]) -> list[list[Item]]:
+    """Each item that has duplicates, followed by them."""
+    stayed = {match.twin for match in matches.values()}
+    sets = {item.id: [item] for item in items if item.id in stayed}
+    for item in (item for item in items if item.id in matches):
+        sets[matches[item.id].twin].append(item)
+    return list(sets.values())
+
+
+def _within_scenes(items: Sequence[Item], matches: Mapping[str, Match]) -> dict[str, Match]:
+    contexts = Contexts(items)
+    return {
+        copy.id: replace(matches[copy.id], twin=first.id)
+        for same in twins(items, matches)
+        for first, *copies in contexts.apart(same)[0]
+        for copy in copies
+    }
 
 
 # Options and answers recur.
