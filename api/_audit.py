@@ -38,9 +38,10 @@ def audit(
 ) -> AuditResult:
     """Check a release, files, a Hub dataset or a recipe's sources. A failed audit is no error."""
     from ..evaluator.calling import calling
-    from ..schemas.evaluation import load_settings
+    from ..schemas.evaluation import EvalSettings, load_settings
+    from ..schemas.recipe_file import refuse_overrides
     from ..stages.audit.blind import answerable_blind, askable
-    from ..stages.audit.page import BLIND, require_room, write_audit
+    from ..stages.audit.page import BLIND, require_room_for_audit, write_audit
     from ..stages.audit.targets import examine, model_overrides, recipe_among
 
     targets, folder, spend = listed(target, "thing to audit"), optional_path(out), {}
@@ -50,9 +51,11 @@ def audit(
         raise InputError("--limit is at least 1, and goes with --model.")
     with explained(), tempfile.TemporaryDirectory() as work:
         file = optional_path(config) or recipe_among(targets)
+        unread = ("play", "agent") if model else EvalSettings.model_fields
+        refuse_overrides(overrides, dict.fromkeys(unread, "`eval`" if model else "--model"))
         asking = load_settings(file, model_overrides(overrides), [model]) if model else None
         if folder:
-            require_room(folder)
+            require_room_for_audit(folder)
         found = examine(targets, file, overrides, added, Path(work), on_progress)
         dataset, rate = found.dataset, found.settings.false_alarms
         if model and not askable(dataset):
@@ -61,7 +64,7 @@ def audit(
         elif model and asking and found.settings.severity.get("answerable_blind") != "off":
             # Replies are paid for, so they are always kept.
             folder = folder or Path("outputs", f"{dataset.name}-audit")
-            require_room(folder)
+            require_room_for_audit(folder)
             with calling(folder / BLIND, asking, on_progress) as caller:
                 found.findings += answerable_blind(
                     dataset, caller, model, folder / BLIND, limit, rate, found.notes

@@ -73,8 +73,11 @@ def build(
 
         from ..schemas.release import REPORT
         from ..stages.release.placement import prepare, require_replaceable
+        from ..stages.release.yours import edit_notes
+        from ..stages.review.whereabouts import record_whereabouts
 
-        (require_replaceable if dry_run else prepare)(folder)
+        (require_replaceable if dry_run else prepare)(folder, *_names(settings, base, folder))
+        edits = [] if dry_run else edit_notes(folder)
         make_inputs(file, base)
 
         from ..pipelines.cache import StageCache
@@ -82,10 +85,12 @@ def build(
 
         with opened_engine(runner, workers, beam_options, on_progress) as engine:
             run = run_build(settings, base, folder, StageCache(cache), engine, dry_run, on_progress)
+        if not dry_run:
+            record_whereabouts(folder, base, settings.review_file)
     result = run.result or {}
-    result["warnings"] += run.warnings
+    result["warnings"] += run.warnings + edits
     if not result.get("audit", {}).get("passed", True):
-        result["warnings"].append("the release failed its audit, so `publish` will refuse it")
+        result["warnings"].append("the release failed its audit; its report has each finding")
     return BuildResult(
         name=settings.name,
         release=None if dry_run else _named(folder),
@@ -97,6 +102,14 @@ def build(
         spend=run.spend,
         **result,
     )
+
+
+def _names(recipe: Recipe, base: Path, out: Path) -> list[str]:
+    """Those of the releases that this build may replace: its own, and the one that it extends."""
+    from ..schemas.release import is_release, read_manifest
+
+    in_place = recipe.extends and store.fetched(base, recipe.extends).resolve() == out
+    return [recipe.name, *([read_manifest(out).name] if in_place and is_release(out) else [])]
 
 
 def _named(path: Path) -> Path | str:

@@ -46,6 +46,7 @@ def eval_agent(
     from ..evaluator.suite import open_suite
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
+    from ..stages.outputs import require_room
     from ..stages.results.matching import ItemIndex
     from ..stages.results.read import Reader, result_files
 
@@ -57,6 +58,7 @@ def eval_agent(
         raise InputError("--rounds is from 1 to 50, --samples from 1 to 100, and --limit above 0.")
     folder = local_path(out)
     with explained():
+        require_room(folder, ["agent.json"])
         if sandbox:
             require_sandbox()
         settings = load_settings(optional_path(config), overrides, [*filter(None, [agent, model])])
@@ -77,5 +79,5 @@ def eval_agent(
                 with viewing(commission.asked, settings, root, folder / CALLS) as views:
                     replies = commission.write_inference(target, views)
             result = commission.write_scorer(replies, given)
-            result["warnings"] = reader.notes + result["warnings"]
+            result["warnings"] = suite.manifest.audit_notes + reader.notes + result["warnings"]
             return AgentResult(**result, spend=caller.spend())

@@ -47,6 +47,7 @@ def evaluate(
     from ..evaluator.asking import Asking
     from ..evaluator.baselines import Baseline, is_baseline
     from ..evaluator.calling import CALLS, calling, pinned
+    from ..evaluator.idle_settings import require_points, require_prompted, require_used_in_asking
     from ..evaluator.judge import judge_replies
     from ..evaluator.play.items import asks_reason, needs_world
     from ..evaluator.run import Run
@@ -59,7 +60,7 @@ def evaluate(
     from ..evaluator.verdicts import Verdicts
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
-    from ..stages.scoreboard import scoreboard
+    from ..stages.scoreboard import closed_part, require_room_for_scores, scoreboard
 
     names, folder = list(dict.fromkeys(listed(model, "--model"))), local_path(out)
     chosen, marking = read_coordinates(coordinates), read_rules(rules)
@@ -72,7 +73,14 @@ def evaluate(
     prompts = dict.fromkeys(replaced, local_path(prompt)) if prompt else {}
     with explained():
         settings = load_settings(optional_path(config), overrides, [*names, *filter(None, [judge])])
-        suite = open_suite(release_path(release), split, limit, scenes.task)
+        require_room_for_scores(folder)
+        whole = open_suite(release_path(release), split, scenes.task)
+        suite = whole.first(limit)
+        require_used_in_asking(whole, overrides, bool(media_root))
+        if coordinates:
+            require_points(whole)
+        if prompt:
+            require_prompted(whole)
         if detector:
             suite.require_scenes("--detector")
         if rules:
@@ -113,7 +121,7 @@ def evaluate(
                     baseline.ask(suite.entries, run, agent, views)
                 for asking in askings:
                     asking.ask(views, run)
-            replies = run.replies({entry.item.id: entry.content_hash for entry in suite.entries})
+            replies = run.replies({entry.item.id: entry.content_hash for entry in whole.entries})
             verdicts = Verdicts([folder], judge)
             if judging:
                 judge_replies(caller, judging, suite.entries, replies, verdicts)
@@ -122,8 +130,11 @@ def evaluate(
                 from ..evaluator.traces.grading import judge_traces
 
                 judge_traces(caller, judging, suite, replies, verdicts, marking)
-            scoring = Scorer(suite, verdicts, None, grader, scenes, marking)
             notes = [_OWN_PROMPTS] if (plays or agent) and prompt else []
+            scored = closed_part(whole, whole.hidden_splits, notes)
+            # A trial with a small limit must not cut down what earlier models were scored on.
+            scored = scored.first(limit and max(limit, run.reach(scored.entries)))
+            scoring = Scorer(scored, verdicts, None, grader, scenes, marking)
             notes += agent.cautions(suite) if agent else []
             board = scoreboard(scoring, replies, folder, notes, detections.ceiling(suite.entries))
             return ScoreResult(**board, spend=caller.spend())

@@ -39,7 +39,7 @@ def fidelity(
 ) -> FidelityResult:
     """Measure how well each method's subsets predict the pool, from per-item scores on it."""
     from ..evaluator.suite import open_suite
-    from ..stages.fidelity.files import require_outside_release, write_fidelity
+    from ..stages.fidelity.files import require_room_for_fidelity, write_fidelity
     from ..stages.fidelity.measure import Study, measure_fidelity
     from ..stages.fidelity.stored_pool import stored_pool
     from ..stages.results.matching import ItemIndex
@@ -52,13 +52,14 @@ def fidelity(
     folder, notes = optional_path(out), list[str]()
     with explained():
         if folder:
-            require_outside_release(folder)
+            require_room_for_fidelity(folder)
         suite = open_suite(release_path(release))
         files = result_files(listed(results, "--results"), Path.cwd(), "score")
         pool, recipe = stored_pool(suite, notes), suite.manifest.recipe
         past = read_past(files, ItemIndex.of_suite(suite), pool.ids, source)
         settings = Select.model_validate(recipe["select"])
-        kept = set() if settings.saw_results else {entry.item.id for entry in suite.entries}
+        rows = {} if settings.saw_results else suite.columns(["weight"])
+        kept = {item: row["weight"] for item, row in rows.items()}
         if size is None and len(suite.entries) == len(pool.ids):
             size = max(1, len(pool.ids) // 10)
             notes.append("the release is its whole pool, so a tenth is tried; see --size")
@@ -67,6 +68,11 @@ def fidelity(
         ranking = read_reference(local_path(reference), past.models, notes) if reference else None
         study = Study(settings, recipe["seed"], draws, error, ranking, kept)
         figures = measure_fidelity(pool, past, study, on_progress)
-        figures["warnings"] = past.notes + notes + figures["warnings"]
+        figures["warnings"] = [
+            *suite.manifest.audit_notes,
+            *past.notes,
+            *notes,
+            *figures["warnings"],
+        ]
         page = write_fidelity(folder, suite.manifest.name, figures) if folder else None
     return FidelityResult(**figures, page=page)

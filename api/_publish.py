@@ -22,6 +22,11 @@ class PublishResult:
     failed_checks: list[str]
     hidden: list[str]
     without_media: list[str]
+    # The private data that was found and left out, and the fields of `meta` that are published.
+    withheld: list[str]
+    fields: list[str]
+    # False after a dry run that could not reach the repository.
+    compared: bool
     out: Path | None
     warnings: list[str]
 
@@ -36,6 +41,8 @@ def publish(
     dry_run: bool = False,
     hide_answers: str | Sequence[str] = (),
     without_media: bool | str | Sequence[str] = False,
+    keep: str | Sequence[str] = (),
+    without_fields: str | Sequence[str] = (),
     out: str | Path | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> PublishResult:
@@ -51,6 +58,8 @@ def publish(
         dry_run=dry_run,
         hide_answers=_names(hide_answers),
         without_media=without_media if isinstance(without_media, bool) else _names(without_media),
+        keep=_names(keep),
+        without_fields=_names(without_fields),
         out=optional_path(out),
     )
     with explained():

@@ -5,7 +5,15 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreResult:
-    # By name, the best first.
+    release: str
+    release_items: int
+    # The splits that were scored, the limit if it left any item out, and the items that remain.
+    split: str
+    limit: int | None
+    items: int
+    # The verdict on the release, as in its manifest.
+    audit: dict[str, Any]
+    # By name, in the order of their `rank`; then those that have none.
     models: dict[str, dict[str, Any]]
     comparisons: list[dict[str, Any]]
     parser: int
@@ -19,5 +27,7 @@ class ScoreResult:
     # For a release with tasks for agents.
     rules: str | None = None
     warnings: list[str]
+    # Why the figures cannot be used. With any, the command exits with 1.
+    errors: list[str]
     page: Path | None
     spend: dict[str, Any]

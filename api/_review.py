@@ -21,6 +21,8 @@ class ReviewResult:
     counts: dict[str, int]
     # Those `corrected` and `relabelled`, whatever else was decided on them.
     changes: dict[str, int] = field(default_factory=dict)
+    # What it takes for a build to apply the decisions.
+    advice: str = ""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -64,7 +66,11 @@ def review(
     warnings = _serve(Deciding(queue), port, on_ready)
     changes = {state: queue.tally()[state] for state in ("corrected", "relabelled")}
     return ReviewResult(
-        decisions=queue.path, counts=queue.counts(), changes=changes, warnings=warnings
+        decisions=queue.path,
+        counts=queue.counts(),
+        changes=changes,
+        advice=queue.advice,
+        warnings=warnings,
     )
 
 

@@ -40,6 +40,7 @@ def score(
 ) -> ScoreResult:
     """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
     from ..evaluator.agent.sandbox import Code
+    from ..evaluator.idle_settings import require_points, require_used_in_scoring
     from ..evaluator.run import require_task
     from ..evaluator.scoring import Scorer
     from ..evaluator.suite import open_suite
@@ -48,9 +49,9 @@ def score(
     from ..evaluator.verdicts import Verdicts
     from ..schemas.evaluation import load_settings
     from ..stages.results.agentic_mme import RunFolders
-    from ..stages.results.matching import ItemIndex
+    from ..stages.results.matching import ItemIndex, require_known_order
     from ..stages.results.read import Reader, result_files
-    from ..stages.scoreboard import scoreboard
+    from ..stages.scoreboard import closed_part, require_room_for_scores, scoreboard
 
     folder, chosen = optional_path(out), read_coordinates(coordinates)
     marking = read_rules(rules)
@@ -58,7 +59,12 @@ def score(
         raise InputError("--judge needs --out, where its verdicts are kept.")
     with explained():
         settings = load_settings(optional_path(config), overrides, [judge] if judge else [])
-        suite = open_suite(release_path(release), split, limit)
+        suite = open_suite(release_path(release), split)
+        require_used_in_scoring(overrides, bool(judge))
+        if coordinates:
+            require_points(suite)
+        if folder:
+            require_room_for_scores(folder, suite.manifest.name)
         code = Code.read(local_path(scorer), sandbox) if scorer else None
         if rules or runs_out:
             suite.require_tasks("--rules" if rules else "--runs-out")
@@ -67,16 +73,14 @@ def score(
         others = [own for own in listed(predictions, "--predictions") if not runs.take(own)]
         files = result_files(others, Path.cwd(), "response")
         replies = runs.beside(reader.replies(files) if others else {})
-        unbound = any(r.content_hash is None for own in replies.values() for r in own.values())
-        if unbound and suite.manifest.recipe.get("shuffle_options"):
-            reader.notes.append(
-                "this release shuffled its options; replies to the source's own order score wrongly"
-            )
+        require_known_order(suite, reader.index)
         scenes = SceneRules.of(reader.task, read_match(match))
         if folder:
             require_task(folder, scenes.task)
         if scenes.task == "recognition":
-            suite = open_suite(suite.folder, split, limit, scenes.task)
+            suite = open_suite(suite.folder, split, scenes.task)
+        hidden = {*suite.hidden_splits, *reader.index.hidden_splits}
+        suite = closed_part(suite, hidden, reader.notes).first(limit)
         stores = dict.fromkeys([*(file.path.parent for file in files), *filter(None, [folder])])
         verdicts, spend = Verdicts(stores, judge), {}
         detections = Detections(stores, detector)
@@ -103,4 +107,6 @@ def score(
             detections.ceiling(suite.entries),
         )
         board = scoreboard(scoring, replies, folder, reader.notes, ceiling, optional_path(runs_out))
+    if not any(figures["counts"]["askable"] for figures in board["models"].values()):
+        board["errors"].append("none of these items can be scored. The warnings say why.")
     return ScoreResult(**board, spend=spend)

@@ -5,6 +5,7 @@ from pathlib import Path
 from benchloom import api
 
 DRAWS = 500
+COVERAGE = "(coverage {coverage:.1%} at a half width of {half_width:.2f})"
 
 
 def measure(shared: Path, work: Path) -> None:
@@ -15,9 +16,9 @@ def measure(shared: Path, work: Path) -> None:
         print(f"{name}: {found.size} of {found.pool} items; {found.page}")
         for method, own in found.methods.items():
             print(
-                "  {0}: error {error:.2f}, {ratio[value]:.3f} of random's ({ratio[low]:.3f} to "
+                "  {0}: error {error:.2f}, {ratio[value]:.3f} of uniform's ({ratio[low]:.3f} to "
                 "{ratio[high]:.3f}), Spearman {spearman:.3f}, Kendall {kendall:.3f}, "
-                "coverage {coverage:.1%} at a half width of {half_width:.2f}, "
                 "{size_needed} items for 1 point".format(method, **own),
+                "" if own["coverage"] is None else COVERAGE.format(**own),
                 flush=True,
             )

@@ -123,7 +123,9 @@ def _estimates(data: Path, work: Path) -> None:
         before, after = (Select(size=own, method="random") for own in (200, size))
         errors = []
         for seed in range(DRAWS):
-            standing = Standing(select_items(first, before, seed).weights, set(first.ids))
+            standing = Standing(
+                select_items(first, before, seed).weights, dict.fromkeys(first.ids, "first")
+            )
             extended = select_around(pool, standing, after, seed, None)
             errors.append([error(select_items(pool, after, seed).weights), error(extended.weights)])
         print("  {} items: fresh {:.2f}, extended {:.2f}".format(size, *np.mean(errors, axis=0)))

@@ -9,7 +9,7 @@ import typer
 from .. import api
 from . import options, terminal
 from .evaluation_summary import print_agent, print_fidelity, print_scores
-from .options import explaining_errors
+from .options import explaining_errors, fail_for
 
 app = typer.Typer()
 
@@ -69,6 +69,7 @@ def evaluate(
             on_environment=lambda own: print(f"Environment: {own}", file=sys.stderr),
         )
     terminal.result(result, as_json, print_scores)
+    fail_for(result.errors)
 
 
 @app.command()
@@ -119,6 +120,7 @@ def score(
             on_progress=on_progress,
         )
     terminal.result(result, as_json, print_scores)
+    fail_for(result.errors)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """What `eval`, `score`, `fidelity` and `eval-agent` print."""
 
 from ..api import AgentResult, FidelityResult, ScoreResult
+from ..evaluator.scope import scope_words
 from .figures import ranged
 from .play_summary import print_play
 from .terminal import plain, print_spend, print_table
@@ -16,6 +17,7 @@ def _number(value: float | None) -> str:
 
 def print_scores(result: ScoreResult) -> None:
     models = result.models
+    print(plain(f"{result.release}: {scope_words(vars(result))}\n"))
     if len(models) == 1:
         (only,) = models.values()
         for kind in ("dimension", "source"):
@@ -23,12 +25,19 @@ def print_scores(result: ScoreResult) -> None:
             rows = [(name, ranged(part), f"{part['denominator']:,}") for name, part in parts]
             if len(rows) > 1:
                 print_table((kind, "score", "items"), rows)
+    apart = next((name for name, model in models.items() if not model["rank"]), None)
     for name, model in models.items():
         counts, estimate = model["counts"], model["pool_estimate"]
-        doubt = ", approximate" if estimate["approximate"] and counts["denominator"] else ""
+        doubt = ", approximate" * (estimate["approximate"] and estimate["value"] is not None)
         outcomes = ", ".join(f"{counts[s]:,} {s}" for s in _STATUSES if counts[s])
-        print(plain(name) + " (a baseline, not a model)" * model["baseline"])
-        print(f"  score {ranged(model['score'])}; pool estimate {ranged(estimate)}{doubt}")
+        if name == apart:
+            print("\nNot ranked, and scored only on the replies that they have:")
+        rank = f"{model['rank']}. " if model["rank"] else ""
+        print(rank + plain(name) + " (a baseline, not a model)" * model["baseline"])
+        print(
+            f"  score {ranged(model['score'])}; plain accuracy {ranged(model['accuracy'])}; "
+            f"pool estimate {ranged(estimate)}{doubt}"
+        )
         print(f"  over {counts['denominator']:,} of {counts['items']:,} items: {outcomes}")
         if tools := model.get("tools"):
             print(f"  {result.task} in {tools['scenes']:,} scenes of tool use:\n")
@@ -62,14 +71,14 @@ def print_fidelity(result: FidelityResult) -> None:
             ranged(method["ratio"], 1, 2),
             _number(method["spearman"]),
             _number(method["kendall"]),
-            f"{method['coverage']:.1%}",
+            "-" if method["coverage"] is None else f"{method['coverage']:.1%}",
         )
         for name, method in result.methods.items()
     ]
     if own := result.release:
         ranks = (_number(own["spearman"]), _number(own["kendall"]))
         rows.append(("this release", f"{own['error']:.2f}", "", *ranks, ""))
-    print_table(("method", "error", "x random", "Spearman", "Kendall", "covered"), rows)
+    print_table(("method", "error", "x uniform", "Spearman", "Kendall", "covered"), rows)
     needed = (f"{name} {method['size_needed']:,}" for name, method in result.methods.items())
     print(f"Items for an error of {result.wanted_error:g}: {', '.join(needed)}")
     if result.reference:

@@ -7,5 +7,7 @@ from typing import Any
 def ranged(figure: Mapping[str, Any], scale: float = 100, digits: int = 1) -> str:
     if figure["value"] is None:
         return "-"
-    value, low, high = (f"{scale * figure[end]:.{digits}f}" for end in ("value", "low", "high"))
-    return value if figure["low"] == figure["high"] else f"{value} ({low} to {high})"
+    value = f"{scale * figure['value']:.{digits}f}"
+    if figure["low"] == figure["high"]:
+        return value
+    return f"{value} ({scale * figure['low']:.{digits}f} to {scale * figure['high']:.{digits}f})"

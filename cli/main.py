@@ -67,6 +67,8 @@ def build(
             on_progress=on_progress,
         )
     terminal.result(result, as_json, print_build)
+    if not result.audit.get("passed", True):
+        raise typer.Exit(1)
 
 
 for commands in (audit, review, diff, evaluation, exchange, publish):

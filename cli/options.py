@@ -1,6 +1,6 @@
 """What the commands have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -54,3 +54,11 @@ def explaining_errors(as_json: bool) -> Iterator[None]:
         failure = error if isinstance(error, api.BenchloomError) else stopped_by(error)
         terminal.error(str(failure), as_json)
         raise typer.Exit(failure.exit_code) from None
+
+
+def fail_for(errors: Sequence[str]) -> None:
+    """After a result that was written and printed, but must not pass for a sound one."""
+    for message in errors:
+        terminal.error(message, as_json=False)
+    if errors:
+        raise typer.Exit(1)

@@ -32,8 +32,15 @@ def publish(
     without_media_of: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="The same, for this source only.")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHAT", help="Publish private data: paths, notes, exif or a field."),
+    ] = None,
+    without_field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Withhold this field of `meta` too.")
+    ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Publish despite a failed audit, or a leak of answers.")
+        bool, typer.Option("--force", help="Publish despite a failed audit, a leak or a loss.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List what would be added and deleted.")
@@ -54,6 +61,8 @@ def publish(
             dry_run=dry_run,
             hide_answers=hide_answers or (),
             without_media=without_media or without_media_of or (),
+            keep=keep or (),
+            without_fields=without_field or (),
             out=out,
             on_progress=_print_step,
         )
@@ -67,7 +76,8 @@ def _print_step(step: str, done: int, total: int) -> None:
 
 def _print_published(result: api.PublishResult) -> None:
     lines = [f"  + {name}" for name in result.added] + [f"  - {name}" for name in result.deleted]
-    place = f"{result.url} ({'private' if result.private else 'public'})"
+    kind = "private" if result.private else "public"
+    place = f"{result.url} ({kind if result.compared else 'not reached'})"
     changes = (
         f"{len(result.added):,} files added or replaced ({decimal(result.size)}), "
         f"{len(result.deleted):,} deleted, {len(result.unchanged):,} unchanged"
@@ -81,6 +91,8 @@ def _print_published(result: api.PublishResult) -> None:
         "Tag": result.tag,
         "Answers hidden": ", ".join(result.hidden),
         "Without media": ", ".join(result.without_media),
+        "Withheld (see --keep)": ", ".join(result.withheld),
+        "Fields of meta published": ", ".join(result.fields),
         "Form kept in": result.out,
     }
     lines += [f"{name}: {value}" for name, value in facts.items() if value]

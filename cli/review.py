@@ -60,4 +60,4 @@ def _summarise(result: api.ReviewResult) -> None:
     if result.predictions:
         print(terminal.plain(f"Answers: {result.predictions}. `benchloom score` reads them."))
     else:
-        print(terminal.plain(f"Decisions: {result.decisions}. Build again to apply them."))
+        print(terminal.plain(f"Decisions: {result.decisions}. {result.advice}"))

@@ -17,7 +17,7 @@ def print_traces(levels: Mapping[str, Any], rules: str | None) -> None:
     rows = [
         (
             name,
-            f"{row['tasks']:,}",
+            f"{row['denominator']:,}",
             *(_shown(row[key]["value"]) for key in ("accuracy", "s", "v")),
             _shown(row["order"]),
             *(_shown(row[key], 1, 2) for key in ("calls", "overthink")),

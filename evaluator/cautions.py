@@ -72,7 +72,16 @@ def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:
     counts, details = figures["counts"], figures["details"]
     for code, count in details.items():
         if code in _CAUSES:
-            yield f"left out of the score, {count:,} of {counts['items']:,} items {_CAUSES[code]}"
+            yield f"{count:,} of {counts['items']:,} items {_CAUSES[code]}"
+    lacking = counts["askable"] - counts["answered"]
+    if lacking and figures["rank"]:
+        yield f"{lacking:,} items with no usable reply count as wrong"
+    elif lacking:
+        yield (
+            f"not ranked, with replies to {counts['answered']:,} of the {counts['askable']:,} "
+            "items that can be asked; ask the rest, or give `score` the --split and --limit that "
+            "were asked"
+        )
     if counts["truncated"]:
         yield f"{counts['truncated']:,} replies were cut off and count as wrong; raise `max_tokens`"
     if details.get("empty") and not figures["baseline"]:
@@ -82,9 +91,7 @@ def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:
             f"{details[OFF_PICTURE]:,} replies have every point outside the picture; "
             "if the model has a convention of its own, give --coordinates"
         )
-    if (tools := figures.get("tools")) and tools["unanswered"]:
-        yield f"{tools['unanswered']:,} unscored scenes count as empty in the tool-use figures"
-    if tools and tools["unjudged"]:
+    if (tools := figures.get("tools")) and tools["unjudged"]:
         yield f"{tools['unjudged']:,} tool names have no verdict and count as wrong; give --judge"
     played = [row for row in figures.get("play", {}).get("episodes", ()) if _is_finest(row)]
     if cut_off := sum(row["truncated"] for row in played):
@@ -96,5 +103,25 @@ def _of_model(figures: Mapping[str, Any]) -> Iterator[str]:
             f"{unjudged:,} checkpoints are unjudged, and count neither as met nor as missed; "
             "give --judge, and keep a run's pictures with it"
         )
-    if counts["denominator"] and (covers := figures["pool_estimate"]["covers"]) < 1:
-        yield f"the pool estimate is for the {covers:.1%} of the pool whose dimensions were scored"
+    estimate = figures["pool_estimate"]
+    if figures["rank"] and estimate["value"] is None:
+        yield (
+            f"there is no pool estimate, as these items stand for only {estimate['covers']:.1%} of "
+            "the pool; score more of the release, or build it with places for the rest"
+        )
+    elif figures["rank"] and estimate["covers"] < 0.9995:
+        yield f"the pool estimate is for the {estimate['covers']:.1%} of the pool that was scored"
+
+
+def failures(models: Mapping[str, Mapping[str, Any]], scorer: str | None) -> list[str]:
+    """Why the figures as a whole cannot be used."""
+    own = [figures for figures in models.values() if not figures["baseline"]]
+    counts = [figures["counts"] for figures in own]
+    broken = sum(figures["details"].get("code_failed", 0) for figures in own)
+    read = sum(figures["scored"] + figures["unparsed"] for figures in counts)
+    episodes = (row for figures in own for row in figures.get("play", {}).get("episodes", ()))
+    if broken and read <= sum(row["items"] for row in episodes if _is_finest(row)):
+        return [f"{scorer} failed on every reply that it was given. Mend it, and score again."]
+    if any(figures["askable"] for figures in counts) and not any(c["scored"] for c in counts):
+        return ["no reply could be read as an answer. Check the replies and the warnings above."]
+    return []

@@ -11,7 +11,15 @@ Array = NDArray[Any]
 Figure = dict[str, Any]
 
 Z = 1.959963984540054
+# A dimension with fewer items does not weigh as a whole one.
+_FAIR_SIZE = 10
 _FEW = 20
+# The largest variance that a score can have.
+_WIDEST = 0.25
+# The least Poisson mean that a count of 0 to 4 allows at 5%; then Wilson's own for 5.
+_RARE_BOUNDS = (0, 0.0513, 0.3554, 0.8177, 1.3663, 2.1357)
+# Fisher's series for Student's quantile, since an export's copy of this code has no SciPy.
+_STUDENT = (Z, 2.3723, 2.8225, 2.5559, 1.5895)
 
 
 def figure(value: Any, low: Any, high: Any) -> Figure:
@@ -22,57 +30,119 @@ def no_figure() -> Figure:
     return dict.fromkeys(("value", "low", "high"))
 
 
-def _wilson(mean: Array, variance: Array, plain_size: float) -> tuple[Array, Array, Array]:
-    """Wilson's interval at the size that gives this variance; with none seen, at `plain_size`."""
-    mean = np.clip(mean, 0, 1).round(14)
+def student(degrees: float) -> float:
+    """The t that leaves 2.5% above it."""
+    return float(sum(term / max(degrees, 1) ** power for power, term in enumerate(_STUDENT)))
+
+
+def _wilson(mean: Array, size: Array) -> tuple[Array, Array, Array]:
+    return mean, _lower_end(mean, size), np.maximum(1 - _lower_end(1 - mean, size), mean)
+
+
+def _lower_end(mean: Array, size: Array) -> Array:
+    """Wilson's, which needs help with a tiny sample and with a few hits (Brown and others)."""
+    pull, hits = Z**2 / size, mean * size
+    corrected = np.maximum(mean - (size.round(6) < _FEW) / (2 * size), 0)
+    half = np.sqrt(pull * corrected * (1 - corrected) + pull**2 / 4)
+    rare = np.where(hits < 5, np.interp(hits, range(6), _RARE_BOUNDS) / size, 1)
+    return np.asarray(
+        np.clip(np.minimum((corrected + pull / 2 - half) / (1 + pull), rare), 0, mean)
+    )
+
+
+def _size(mean: Array, variance: Any, plain_size: float) -> Array:
+    """That of a plain sample with this variance; with none seen, `plain_size`."""
     spread = mean * (1 - mean)
     seen = (variance > 1e-15) & (spread > 1e-15)
-    pull = Z**2 * np.where(seen, variance / np.maximum(spread, 1e-15), 1 / plain_size)
-    centre = (mean + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
-    return mean, np.clip(centre - half, 0, mean), np.clip(centre + half, mean, 1)
+    return np.where(seen, spread / np.maximum(variance, 1e-15), plain_size)
 
 
-def equal_shares(strata: Array) -> tuple[Array, Array, Array]:
-    """Each item's stratum from zero, that stratum's size, and its share of a mean of means."""
-    _, codes, counts = np.unique(strata, return_inverse=True, return_counts=True)
-    return codes, counts[codes], 1 / (len(counts) * counts[codes])
+def _share(mean: Any) -> Array:
+    return np.asarray(np.clip(mean, 0, 1).round(14))
 
 
-def _clustered(terms: Array, groups: Array) -> float:
-    """The variance of a sum, taking a group's terms together; never below taking them apart."""
-    sums = np.bincount(np.unique(groups, return_inverse=True)[1], terms)
-    return float(max(terms @ terms, sums @ sums))
+def balanced_shares(strata: Array, other: Array | None = None) -> Array:
+    """Each item's share of the score. `other` marks the items that fit no dimension.
+
+    Dimensions of fair size weigh the same. A smaller one counts by its items, and so does
+    `other`, up to half a dimension.
+    """
+    _, first, codes, sizes = np.unique(strata, True, True, True)
+    is_other = np.zeros(len(sizes), bool) if other is None else other[first]
+    weights = sizes.astype(np.float64)
+    if (fair := (sizes >= _FAIR_SIZE) & ~is_other).any():
+        weights[fair] = whole = sizes[fair].mean()
+        weights[is_other] = np.minimum(weights[is_other], whole / 2)
+    return np.asarray((weights / sizes)[codes] / weights.sum())
 
 
-def mean_of_means(scores: Array, strata: Array, groups: Array) -> Figure:
+def _unseen(weights: Array) -> float:
+    """The variance that the heaviest draw could add, beyond what a usual one would."""
+    return float(weights.max() ** 2 - weights.mean() ** 2) * _WIDEST
+
+
+class _Groups:
+    """The items of a group may stand or fall together, so a group is one draw."""
+
+    def __init__(self, groups: Array, shares: Array) -> None:
+        self._codes = np.unique(groups, return_inverse=True)[1]
+        self._shares = np.bincount(self._codes, shares)
+        self.matter = len(self._shares) < len(shares)
+        self.count = float(1 / (self._shares @ self._shares))
+        # A few groups may all look alike, and the next be quite another.
+        self._unseen = (self._shares**2 - np.bincount(self._codes, shares**2)).max()
+
+    def sums(self, terms: Array) -> Array:
+        return np.bincount(self._codes, terms)
+
+    def variance(self, terms: Array, widest: float = _WIDEST) -> float:
+        """Of the sum of these deviations, widened so that Z gives Student's interval."""
+        squares = self.sums(terms) ** 2 / np.maximum(1 - self._shares, 1e-9)
+        return float(squares.sum() + self._unseen * widest) * (student(self.count - 1) / Z) ** 2
+
+
+def _interval(scores: Array, shares: Array, groups: Array, variance: float) -> Figure:
+    """`variance` takes the items apart."""
+    mean, together = _share(shares @ scores), _Groups(groups, shares)
+    size = _size(mean, variance + _unseen(shares), 1 / (shares @ shares))
+    if together.matter:
+        clustered = _size(mean, together.variance(shares * (scores - mean)), together.count)
+        size = np.minimum(size, np.maximum(clustered, together.count))
+    return figure(*_wilson(mean, size))
+
+
+def mean_of_means(
+    scores: Array, strata: Array, groups: Array, other: Array | None = None
+) -> Figure:
     """The interval is for items like these, and so has a width even for a whole pool."""
     if not len(scores):
         return no_figure()
-    codes, sizes, shares = equal_shares(strata)
-    mean = shares @ scores
+    shares = balanced_shares(strata, other)
+    _, codes, counts = np.unique(strata, return_inverse=True, return_counts=True)
+    mean, sizes = shares @ scores, counts[codes]
     own = np.bincount(codes, scores)[codes] / sizes
     gaps = np.where(
         sizes > 1, (scores - own) * np.sqrt(sizes / np.maximum(sizes - 1, 1)), scores - mean
     )
-    variance = _clustered(shares * gaps, groups)
+    variance = float(shares**2 @ gaps**2)
     # A small stratum's like scores must not pass for certainty.
     if sizes.min() < _FEW:
         variance = max(variance, float((shares @ shares) * (shares @ (scores - mean) ** 2)))
-    return figure(*_wilson(mean, np.asarray(variance), 1 / (shares @ shares)))
+    return _interval(scores, shares, groups, max(variance, _least(scores, shares)))
 
 
 def weighted_mean(scores: Array, weights: Array, groups: Array) -> Figure:
-    """For right or wrong, with equal weights and no shared group, the textbook Wilson interval."""
     if not len(scores):
         return no_figure()
     shares = weights / weights.sum()
-    mean = shares @ scores
-    variance = _clustered(shares * (scores - mean), groups)
-    # A few scores show little of their spread, so the widest that their mean allows is taken.
-    if len(scores) < _FEW:
-        variance = max(variance, float((shares @ shares) * mean * (1 - mean)))
-    return figure(*_wilson(mean, np.asarray(variance), 1 / (shares @ shares)))
+    variance = float(shares**2 @ (scores - shares @ scores) ** 2)
+    return _interval(scores, shares, groups, max(variance, _least(scores, shares)))
+
+
+def _least(scores: Array, shares: Array) -> float:
+    """A few scores show little of their spread, so the widest that their mean allows is taken."""
+    mean, inverse_size = shares @ scores, shares @ shares
+    return float(inverse_size * mean * (1 - mean)) if inverse_size > 1 / (_FEW - 0.5) else 0
 
 
 def unpaired_difference(first: Figure, second: Figure) -> Figure:
@@ -85,13 +155,18 @@ def unpaired_difference(first: Figure, second: Figure) -> Figure:
     return figure(gap, gap - below, gap + above)
 
 
-def paired_difference(gaps: Array, strata: Array, groups: Array) -> Figure:
-    """As in McNemar's test the variance is taken about zero, here with one more split item."""
-    shares = equal_shares(strata)[2]
-    mean = shares @ gaps
-    error = math.sqrt(_clustered(shares * gaps, groups) + np.mean(shares**2))
-    ends = np.clip([mean - Z * error, mean + Z * error], -1, 1)
-    return figure(mean, *ends) | {"p": math.erfc(abs(mean) / error / math.sqrt(2))}
+def paired_difference(gaps: Array, shares: Array, groups: Array) -> Figure:
+    """Bonett and Price's interval, which adds an item won by each side, with McNemar's test."""
+    mean, one, together = shares @ gaps, shares @ shares, _Groups(groups, shares)
+    centre = mean / (1 + 2 * one)
+    terms = shares * (gaps - centre)
+    variance = max(terms @ terms, together.variance(terms, 1) if together.matter else 0)
+    half = Z * math.sqrt(variance + 2 * one**2 * (1 + centre**2)) / (1 + 2 * one)
+    low, high = np.clip(centre - half, -1, mean), np.clip(centre + half, mean, 1)
+    sums = together.sums(shares * gaps)
+    # The test takes the variance about zero, with one more split item.
+    error = math.sqrt(max(shares**2 @ gaps**2, sums @ sums) + np.mean(shares**2))
+    return figure(mean, low, high) | {"p": math.erfc(abs(mean) / error / math.sqrt(2))}
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -123,4 +198,9 @@ def pool_mean(
         mean += share * part.mean(axis=-1)
         variance += factor * scatter
         inverse_size += factor
-    return _wilson(mean, variance, 1 / inverse_size if inverse_size else math.inf)
+    mean = _share(mean)
+    if not inverse_size:
+        return mean, mean, mean
+    # What each item stands for, besides itself.
+    others = np.repeat((np.divide(sizes, drawn) - 1) / sum(sizes), drawn)
+    return _wilson(mean, _size(mean, variance + 2 * _unseen(others), 1 / inverse_size))

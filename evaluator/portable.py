@@ -6,10 +6,12 @@ pydantic, which lmms-eval and Inspect AI bring, and Pillow to read a mask.
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ..schemas.dimensions import OTHER
 from ..schemas.item import Item
 from ..schemas.tool_scene import scene_key
 from .intervals import Figure, mean_of_means
@@ -67,14 +69,21 @@ def score_one(packed: str, response: str, reason: str = "") -> dict[str, Any]:
         item, key["content_hash"], key["dimension"], key["group"], scoring, scene_key(item)
     )
     reply = SavedReply(response, stop_of(response, reason), picture_size=key["picture_size"])
-    outcome = BuiltIn(Verdicts((), None)).outcome(entry, reply)
+    rules = BuiltIn(Verdicts((), None))
+    outcome = rules.outcome(entry, reply)
+    if outcome.status == "error" and rules.outcome(entry, SavedReply("")).score is not None:
+        # A failed call must never help.
+        outcome = replace(outcome, score=0.0)
     result = {"id": item.id, **key, "status": outcome.status, "extracted": outcome.extracted}
     result["detail"] = outcome.detail
     return result if outcome.score is None else result | {"score": outcome.score}
 
 
 def headline(results: Sequence[Mapping[str, Any]]) -> Figure:
-    """The mean of the dimensions' means, with its interval."""
+    """The balanced score, with its interval."""
     counted = [result for result in results if "score" in result]
-    columns = ("score", "dimension", "group")
-    return mean_of_means(*(np.array([result[name] for result in counted]) for name in columns))
+    scores, dimensions, groups = (
+        np.array([result[name] for result in counted]) for name in ("score", "dimension", "group")
+    )
+    other = np.array([name == OTHER for name in dimensions], bool)
+    return mean_of_means(scores, dimensions, groups, other)

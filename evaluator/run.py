@@ -1,7 +1,7 @@
 """Run format 1: a folder with every raw reply, and how each model was asked."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -159,6 +159,11 @@ class Run:
             if item not in own or content_hash == content_hashes.get(item):
                 own[item] = self._saved(row)
         return replies
+
+    def reach(self, entries: Sequence[Entry]) -> int:
+        """How many of the first entries it takes to hold all that were put to any model."""
+        asked = {item for _, item, _ in self._rows}
+        return max((at for at, e in enumerate(entries, 1) if e.item.id in asked), default=0)
 
     def trace(self, model: str, entry: Entry) -> Trace | None:
         row = self._rows.get((model, entry.item.id, entry.content_hash))

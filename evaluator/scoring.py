@@ -1,13 +1,10 @@
 """Give every item an outcome for every model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from ..schemas.files import replacing_file
+from ..schemas.item import reason_code
 from ..schemas.pictures import decode_picture
 from ..schemas.scoring import Coordinates
 from .agent.sandbox import Code
@@ -24,16 +21,6 @@ from .verdicts import Verdicts
 
 Outcomes = dict[str, list[Outcome]]
 
-_TEXT_COLUMNS = ("model", "id", "source", "source_id", "content_hash", "dimension", "extracted")
-_SCORE_SCHEMA = pa.schema(
-    [
-        *((name, pa.string()) for name in _TEXT_COLUMNS),
-        ("score", pa.float64()),
-        ("status", pa.string()),
-        ("detail", pa.string()),
-    ]
-)
-_OUTCOME_COLUMNS = ("extracted", "score", "status", "detail")
 _NO_REPLY = Outcome("missing", detail="no_reply")
 _DETAIL_CHARACTERS = 300
 
@@ -87,6 +74,18 @@ class Scorer:
             pairs = zip(self.suite.entries, self._of_model(others, sizes), strict=True)
             outcomes[model] = [tasks.get((model, e.item.id), other) for e, other in pairs]
         return outcomes
+
+    def can_score(self, entry: Entry, outcomes: Sequence[Outcome]) -> bool:
+        """Whether any reply to this item could count, given what became of the models' own."""
+        if entry.item.answer is None:
+            return False
+        if is_task(entry):
+            return True
+        if self.code and not is_episode(entry):
+            return all(outcome.status != "unscorable" for outcome in outcomes)
+        if any(reason_code(outcome.detail or "") == "no_picture_size" for outcome in outcomes):
+            return False
+        return self._outcome(entry, SavedReply("", "refused")).status != "unscorable"
 
     def built_in(self, entry: Entry, reply: SavedReply) -> Outcome:
         if needs_world(entry):
@@ -164,20 +163,3 @@ def settled_outcome(entry: Entry, reply: SavedReply | None) -> Outcome | None:
 def _noting_empty(outcome: Outcome, reply: SavedReply) -> Outcome:
     empty = outcome is UNPARSED and not reply.response.strip()
     return replace(UNPARSED, detail="empty") if empty else outcome
-
-
-def write_scores(path: Path, suite: Suite, outcomes: Outcomes) -> None:
-    entries = suite.entries
-    shared = {
-        "id": [entry.item.id for entry in entries],
-        "source": [entry.item.source for entry in entries],
-        "source_id": [entry.item.source_id for entry in entries],
-        "content_hash": [entry.content_hash for entry in entries],
-        "dimension": [entry.dimension for entry in entries],
-    }
-    with replacing_file(path) as partial, pq.ParquetWriter(partial, _SCORE_SCHEMA) as writer:
-        for model, own in outcomes.items():
-            columns = {name: [getattr(o, name) for o in own] for name in _OUTCOME_COLUMNS}
-            writer.write_table(
-                pa.table(shared | columns | {"model": [model] * len(own)}, _SCORE_SCHEMA)
-            )

@@ -1,8 +1,8 @@
 """The items of a release, without the bytes of their pictures."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -45,11 +45,37 @@ class Entry:
     scene: SceneKey | None = None
 
 
+def split_of(entry: Entry) -> str:
+    return entry.item.origin.rpartition("/")[2].partition("-")[0]
+
+
 @dataclass(frozen=True)
 class Suite:
     folder: Path
     manifest: Manifest
     entries: list[Entry]
+    # Set where it has left items out.
+    limit: int | None = None
+
+    def first(self, limit: int | None) -> "Suite":
+        if limit is not None and limit < 1:
+            raise InputError("--limit must be at least 1.")
+        if limit is None or limit >= len(self.entries):
+            return self
+        return replace(self, entries=self.entries[:limit], limit=limit)
+
+    def only(self, splits: Collection[str]) -> "Suite":
+        return replace(self, entries=[e for e in self.entries if split_of(e) in splits])
+
+    @property
+    def splits(self) -> list[str]:
+        """Those that its entries are from."""
+        own = set(map(split_of, self.entries))
+        return [split for split in self.manifest.splits if split in own]
+
+    @property
+    def hidden_splits(self) -> list[str]:
+        return self.manifest.published.hidden if self.manifest.published else []
 
     @cached_property
     def ledger(self) -> pa.Table:
@@ -61,6 +87,11 @@ class Suite:
             return {}
         drawn = self.ledger.select(["id", "draw_order"]).drop_null()
         return dict(zip(*drawn.to_pydict().values(), strict=True))
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        """By id, the file and row that each item was read from."""
+        return dict(zip(*self.ledger.select(["id", "origin"]).to_pydict().values(), strict=True))
 
     def columns(self, names: Sequence[str]) -> dict[str, dict[str, Any]]:
         """Columns that entries leave out, by id."""
@@ -93,21 +124,18 @@ class Suite:
                                 yield wanted[row["id"]], [i["bytes"] for i in row["images"] or ()]
 
 
-def open_suite(
-    folder: Path, split: str | None = None, limit: int | None = None, task: Task = "planning"
-) -> Suite:
+def open_suite(folder: Path, split: str | None = None, task: Task = "planning") -> Suite:
     """Only scenes have anything to recognise, so that task leaves the other items out."""
     manifest = read_manifest(folder)
     if split is not None and split not in manifest.splits:
         raise InputError(f"{folder} has no split '{split}'. {suggestion(split, manifest.splits)}")
-    if limit is not None and limit < 1:
-        raise InputError("--limit must be at least 1.")
     suite = read_suite(folder, manifest, split)
-    entries = suite.entries
+    # Where answers are hidden, those items are the benchmark, and so a limit takes them first.
+    entries = sorted(suite.entries, key=lambda entry: split_of(entry) not in suite.hidden_splits)
     if task == "recognition":
         suite.require_scenes("recognition")
         entries = [entry for entry in entries if entry.scene]
-    return Suite(folder, manifest, entries[:limit])
+    return Suite(folder, manifest, entries)
 
 
 def read_suite(folder: Path, manifest: Manifest, split: str | None = None) -> Suite:

@@ -51,14 +51,14 @@ class Verdicts:
         if self._rows:
             write_lines(folder / VERDICTS, self._rows.values())
 
-    def cautions(self) -> list[str]:
+    def failures(self) -> list[str]:
         own = (row for (judge, _), row in self._rows.items() if judge == self.judge)
         credited = [bool(CREDIT.get(row["verdict"])) for row in own if row.get("control")]
         if sum(credited) <= max(1, _MOST_CREDITED * len(credited)):
             return []
         return [
             f"the judge {self.judge} gave credit to {sum(credited)} of {len(credited)} answers "
-            "that belong to other questions; do not trust its scores, and name a stronger one"
+            "that belong to other questions, so its scores mean nothing. Name a stronger one."
         ]
 
     def outcome(self, entry: Entry, response: str) -> Outcome:

@@ -19,6 +19,7 @@ from ..schemas.errors import InputError, RowError
 from ..schemas.evaluation import EvalSettings
 from ..schemas.hashing import bytes_digest, digest, file_digest
 from ..schemas.item import IMAGE_MARKER, Item, Medium
+from ..schemas.picture_metadata import without_metadata
 from ..schemas.pictures import decode_picture
 from ..schemas.tool_scene import SceneKey
 from ..schemas.video import video_frames
@@ -171,14 +172,14 @@ def _world_lack(entry: Entry) -> str | None:
 
 
 def _as_sent(data: bytes, side: int) -> tuple[bytes, str, tuple[int, int]]:
-    """The source's own bytes wherever every service would see in them what a person does."""
+    """Not compressed again wherever every service would see in it what a person does."""
     image = decode_picture(data)
     stored = Image.open(io.BytesIO(data))
     plain = stored.mode in ("RGB", "L") and not stored.has_transparency_data
     upright = stored.getexif().get(ExifTags.Base.Orientation, 1) == 1
     if stored.format in ("JPEG", "PNG") and plain and upright and max(image.size) <= side:
-        return data, stored.format, image.size
+        return without_metadata(data), stored.format, image.size
     form, buffer = "JPEG" if stored.format in ("JPEG", "MPO") else "PNG", io.BytesIO()
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
     image.save(buffer, form, quality=95)
-    return buffer.getvalue(), form, image.size
+    return without_metadata(buffer.getvalue()), form, image.size

@@ -98,6 +98,6 @@ class Build:
         dimensions = self.dimensions()
         if agreement := self.entries["vote"].load_if_saved("agreement"):
             dimensions.agreement = Agreement.model_validate(agreement)
-        drawn = (selection["weights"], splits, selection["draw_order"])
+        drawn = (selection["weights"], splits, selection["draw_order"], selection["strata"])
         fidelity = self.entries["select"].load_if_saved("fidelity")
         return Contents(items, dimensions, self.assignments(), groups, *drawn, fidelity)

@@ -26,6 +26,7 @@ from ..stages.rejections import outside_notes, require_expected, require_usable
 from ..stages.review.apply import apply_decisions, lapse_notes
 from ..stages.shuffle import shuffle_options
 from ..stages.simulated.items import world_columns
+from ..stages.sources.idle_settings import require_effect
 from ..stages.sources.media import BlobStore
 from ..stages.sources.read import SourceItems, input_digests, keeps_missing_media, read_source
 from ..stages.traces.items import trace_columns
@@ -229,6 +230,7 @@ def gathered(context: Context, shards: list[Checked]) -> Ingested:
             require_usable(source.name, items)
             continue
         require_expected(source, items, context.base)
+        require_effect(source, items)
         notes = outside_notes(source, items, context.base)
         ingested.remarks.extend(f"{source.name}: {note}" for note in notes)
     return ingested

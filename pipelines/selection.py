@@ -79,12 +79,12 @@ def _measure(
     if not settings.saw_results:
         notes.append("`select.results` steers the choice only with `method: spread`")
     study = Study(
-        settings, context.recipe.seed, kept=() if settings.saw_results else selection.weights
+        settings, context.recipe.seed, kept={} if settings.saw_results else selection.weights
     )
     try:
         figures = measure_fidelity(pool, past, study)
     except TooFewResultsError as error:
         notes.append(f"no fidelity figures: {error}")
     else:
-        notes += figures["warnings"] + [EXTENDED_NOTE] * selection.approximate
+        notes += figures["warnings"] + [EXTENDED_NOTE] * bool(selection.strata)
         save(folder, "fidelity", figures)

@@ -37,6 +37,15 @@ def set_aside(context: Context) -> Entry | None:
         entry, _ = context.cache.run("earlier", key, partial(copy_aside, folder, reviewing))
     except InputError as error:
         raise InputError(f"`extends`: {error}") from None
+    # A published form comes without its decisions.
+    if not (reviewing or manifest.published):
+        entries = Earlier(entry.folder).ledger.values()
+        if reviewed := sum(own["review"] is not None for own in entries):
+            raise InputError(
+                f"`extends`: {reviewed:,} items were reviewed for {written}, and there is no "
+                f"{context.recipe.review_file}, so their rejections and corrections would be lost. "
+                "Name the file of decisions under `review`, or create an empty one to drop them."
+            )
     for split, count in manifest.splits.items():
         if split not in context.recipe.splits:
             raise InputError(

@@ -119,7 +119,7 @@ class Audit(BaseModel):
         return json.dumps(self.model_dump(), indent=1) + "\n"
 
     def summary(self) -> dict[str, Any]:
-        """For the manifest: the items of each check, by severity. It gives no key away."""
+        """For the manifest: the items of each check, by severity."""
         ids: dict[str, dict[str, set[str]]] = {}
         for finding in self.findings:
             own = ids.setdefault(finding.check, {}).setdefault(finding.severity, set())

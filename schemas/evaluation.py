@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from .agents import Agent
 from .errors import InputError, suggestion
 from .models import Budget, Failures, ModelSettings, check_entries, is_model_name
-from .recipe_file import read_yaml, validated
+from .recipe_file import read_yaml, require_used_entries, validated
 from .section import Count, Keyword, Section, Text
 
 PlanPrompt = Literal["bare", "format", "example", "analyse"]
@@ -66,4 +66,5 @@ def load_settings(
                 f"'{name}' is no model. Write openai:NAME, gemini:NAME, local:HUB_ID_OR_FOLDER, "
                 f"or the name of an entry under `models` in --config.{known}"
             )
+    require_used_entries(settings.models, set(names), overrides, path or "--set")
     return settings

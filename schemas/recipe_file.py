@@ -1,7 +1,9 @@
 """Load a recipe from YAML, apply `--set` overrides, and explain what is wrong with it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
 from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -11,6 +13,8 @@ from pydantic import ValidationError
 
 from . import limits
 from .errors import InputError, excerpt, suggestion
+from .idle_settings import Key, idle_settings, misspelt_entries, value_at
+from .models import ModelSettings
 from .recipe import Recipe
 from .section import Section
 
@@ -64,7 +68,10 @@ def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     data = read_yaml(path)
     if not isinstance(data, dict):
         raise InputError(f"{path}: not a recipe. `benchloom init DATA` writes one.")
-    return validated(Recipe, {"name": path.stem} | data, overrides, path)
+    recipe = validated(Recipe, {"name": path.stem} | data, overrides, path)
+    asked = {*recipe.dimensions.roles().values(), *recipe.crew_roles().values()}
+    require_used_entries(recipe.models, asked, overrides, path)
+    return recipe
 
 
 def read_yaml(path: Path) -> Any:
@@ -74,12 +81,48 @@ def read_yaml(path: Path) -> Any:
 
 
 def validated(kind: type[S], data: dict[str, Any], overrides: Sequence[str], where: object) -> S:
+    written = deepcopy(data)
     for override in overrides:
         _apply(data, override)
     try:
-        return kind.model_validate(data)
+        settings = kind.model_validate(data)
     except ValidationError as error:
         raise InputError(_explain(error, where)) from None
+    if (idle := idle_settings(settings)) and overrides:
+        # An override may put a setting of the file out of use; that is what it is for.
+        with suppress(ValidationError):
+            before = kind.model_validate(written)
+            unchanged = {key for key in idle if value_at(before, key) == value_at(settings, key)}
+            replaced = unchanged - idle_settings(before).keys()
+            idle = {key: needs for key, needs in idle.items() if key not in replaced}
+    refuse_idle(idle, where)
+    return settings
+
+
+def refuse_idle(idle: Mapping[Key, str], where: object) -> None:
+    if idle:
+        lines = (
+            f"{where}: `{'.'.join(key)}` has no effect without {needs}. Give that, or remove it."
+            for key, needs in idle.items()
+        )
+        raise InputError("\n".join(lines))
+
+
+def require_used_entries(
+    entries: Mapping[str, ModelSettings], asked: set[str], overrides: Sequence[str], where: object
+) -> None:
+    typed = [_steps(own.partition("=")[0].strip(), {"models": dict(entries)}) for own in overrides]
+    unasked = (steps[1] for steps in typed if steps[0] == "models" and steps[1:])
+    idle: dict[Key, str] = {
+        ("models", n): "a role for that model" for n in unasked if n not in asked
+    }
+    refuse_idle(idle | misspelt_entries(entries, asked), where)
+
+
+def refuse_overrides(overrides: Sequence[str], needs: Mapping[str, str]) -> None:
+    """`needs` has the sections that this command will not read, each with what it lacks."""
+    sections = (own.partition("=")[0].partition(".")[0].strip() for own in overrides)
+    refuse_idle({(name,): needs[name] for name in sections if name in needs}, "--set")
 
 
 def _parse(text: bytes | str, where: str) -> Any:

@@ -76,6 +76,7 @@ LEDGER_SCHEMA = pa.schema(
         ("reply", pa.string()),
         ("draw_order", pa.int32()),
         ("review", pa.string()),
+        ("stratum", pa.int32()),
     ]
 )
 _NUMBERS = pa.list_(pa.float32())
@@ -115,6 +116,9 @@ class Published(BaseModel):
     # The splits whose answers, and the sources whose media, are withheld.
     hidden: list[str] = []
     without_media: list[str] = []
+    # Private data that the owner chose to publish, and further fields of `meta` to withhold.
+    kept: list[str] = []
+    without_fields: list[str] = []
     # The recipe that puts those media back.
     refill: str | None = None
     # The checks of the audit that it failed.
@@ -157,6 +161,30 @@ class Manifest(BaseModel):
             if name.startswith("/") or ".." in PurePosixPath(name).parts:
                 raise ValueError(f"'{name}' lies outside the release")
         return checksums
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether each item's chance of being drawn is known, as an interval for the pool needs."""
+        counts = self.dimensions.values()
+        drawn = self.recipe["select"]["method"] != "kmeans"
+        whole = not any(0 < own["kept"] < own["pool"] for own in counts)
+        return (drawn or whole) and not self.extends.get("approximate")
+
+    @property
+    def failed_checks(self) -> list[str]:
+        found = self.audit.get("findings", {}).items()
+        failed = [check for check, levels in found if "error" in levels]
+        return failed or (self.published.failed if self.published else [])
+
+    @property
+    def audit_notes(self) -> list[str]:
+        """For whatever is made from this release."""
+        if not self.failed_checks:
+            return []
+        return [
+            f"the release failed its audit at {', '.join(self.failed_checks)}; "
+            "`benchloom audit` shows the findings"
+        ]
 
     def data_files(self, split: str | None = None) -> list[str]:
         pattern = re.compile(

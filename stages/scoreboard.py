@@ -1,26 +1,59 @@
 """The result of `score` and `eval`, and its files."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..evaluator.baselines import is_baseline
-from ..evaluator.cautions import cautions, first_failures, mixed_play
+from ..evaluator.cautions import cautions, failures, first_failures, mixed_play
 from ..evaluator.files import write_json, write_text
 from ..evaluator.metrics import PARSER_VERSION
 from ..evaluator.outcomes import Replies
 from ..evaluator.play.figures import play_figures
 from ..evaluator.play.items import is_episode
 from ..evaluator.play.titles import part_name, switch_words
+from ..evaluator.ranking import askable_items
 from ..evaluator.run import FORMAT, SCORES, SUMMARY
-from ..evaluator.scoring import Outcomes, Scorer, write_scores
+from ..evaluator.scope import scope_words
+from ..evaluator.score_table import write_scores
+from ..evaluator.scoring import Outcomes, Scorer
 from ..evaluator.storyboards import Storyboard
 from ..evaluator.suite import Suite
 from ..evaluator.summary import Summary
 from ..evaluator.tools.titles import figure_title
 from ..evaluator.traces.figures import trace_figures
 from ..evaluator.traces.items import is_task
+from ..schemas.errors import InputError, excerpt
+from .outputs import require_room
 from .pages.render import picture_url, render
+
+_PAGE = "leaderboard.html"
+
+
+def require_room_for_scores(out: Path, release: str | None = None) -> None:
+    """With `release`, another release's scores are kept as well."""
+    require_room(out, [SCORES, SUMMARY, _PAGE])
+    path = out / SUMMARY
+    earlier = json.loads(path.read_bytes()).get("release") if release and path.exists() else None
+    if earlier not in (None, release):
+        raise InputError(
+            f"{out} holds scores on the release {excerpt(earlier)}, so it was left as it is. "
+            "Give `--out` another folder."
+        )
+
+
+def closed_part(suite: Suite, hidden: Collection[str], notes: list[str]) -> Suite:
+    """Where answers are hidden, anyone can copy those of the open splits, so they do not count."""
+    closed = suite.only(hidden)
+    if not closed.entries:
+        return suite
+    if others := [split for split in suite.splits if split not in hidden]:
+        notes.append(
+            f"the answers of {', '.join(others)} are public, so only {', '.join(closed.splits)} "
+            f"counts; --split {others[0]} scores that split by itself"
+        )
+    return closed
 
 
 def scoreboard(
@@ -34,38 +67,48 @@ def scoreboard(
     """`runs_out` gets the attempts at agents' tasks, as Agentic-MME's run folders."""
     suite = scorer.suite
     outcomes = scorer.outcomes(replies)
-    summary = Summary(suite, outcomes)
+    summary = Summary(suite, outcomes, askable_items(scorer, outcomes))
     models = summary.models()
     rules, has_scenes = scorer.scenes, any(entry.scene for entry in suite.entries)
-    # Code in the parser's place gives a score and no names.
-    if has_scenes and not scorer.code:
-        for model, figures in models.items():
-            figures["tools"] = rules.figures(suite.entries, outcomes[model])
     has_worlds = any("world" in entry.scoring for entry in suite.entries)
     has_tasks = any(map(is_task, suite.entries))
     for model, figures in models.items():
+        counted = summary.tallies[model].outcomes
+        # Code in the parser's place gives a score and no names.
+        if has_scenes and not scorer.code and (own := rules.figures(suite.entries, counted)):
+            figures["tools"] = own
         if has_tasks:
-            figures["traces"] = trace_figures(suite.entries, outcomes[model])
+            figures["traces"] = trace_figures(suite.entries, counted)
         figures["baseline"] = is_baseline(model)
         if has_worlds:
-            figures["play"] = play_figures(suite.entries, outcomes[model], replies[model])
-    result: dict[str, Any] = {
+            figures["play"] = play_figures(suite.entries, counted, replies[model])
+    manifest, code = suite.manifest, scorer.code.name if scorer.code else None
+    scope = {
+        "release": manifest.name,
+        "release_items": manifest.counts["kept"],
+        "split": ", ".join(suite.splits),
+        "limit": suite.limit,
+        "items": len(suite.entries),
+    }
+    result: dict[str, Any] = scope | {
+        "audit": manifest.audit,
         "models": models,
         "comparisons": summary.comparisons(list(models)),
         "parser": PARSER_VERSION,
         "judge": scorer.verdicts.judge,
-        "scorer": scorer.code.name if scorer.code else None,
+        "scorer": code,
         "task": rules.task if has_scenes else None,
         "match": rules.match if rules.task == "recognition" else None,
         "ceiling": ceiling,
         "rules": scorer.traces if has_tasks else None,
         "warnings": [
+            *manifest.audit_notes,
             *notes,
-            *scorer.verdicts.cautions(),
             *cautions(models),
             *mixed_play(models),
             *first_failures(outcomes),
         ],
+        "errors": failures(models, code) + scorer.verdicts.failures(),
     }
     if runs_out:
         from .export.agentic_mme_runs import write_runs
@@ -73,7 +116,7 @@ def scoreboard(
         write_runs(runs_out, suite, replies, outcomes)
     if out is None:
         return result | {"page": None}
-    write_scores(out / SCORES, suite, outcomes)
+    write_scores(out / SCORES, suite, outcomes, summary.tallies, scope)
     write_json(out / SUMMARY, {"format": FORMAT} | result)
     tools = [(model, figures["tools"]) for model, figures in models.items() if "tools" in figures]
     page = render(
@@ -81,6 +124,7 @@ def scoreboard(
         name=suite.manifest.name,
         pool=sum(counts["pool"] for counts in suite.manifest.dimensions.values()),
         result=result,
+        scope=scope_words(scope),
         tools=tools,
         published=[name for _, own in tools[:1] for name in own["metrics"] if "_ordered" in name],
         figure_title=figure_title,
@@ -92,7 +136,7 @@ def scoreboard(
         picture_url=picture_url,
         pairs={(pair["first"], pair["second"]): pair for pair in result["comparisons"]},
     )
-    return result | {"page": write_text(out / "leaderboard.html", page)}
+    return result | {"page": write_text(out / _PAGE, page)}
 
 
 def _traces(suite: Suite, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:

@@ -143,8 +143,13 @@ class Reference:
                 assert ours == theirs or np.abs(_pixels(ours) - _pixels(theirs)).mean() < 0.5
 
     def asked_scores(self):
-        lacking = {r["id"] for r in table(self.run, "scores.parquet") if r["status"] == "missing"}
-        return {item: score for item, score in self.scores.items() if item not in lacking}
+        """A harness ranks no model apart, so there a failed call always counts as wrong."""
+        rows = table(self.run, "scores.parquet")
+        return {
+            row["id"]: 0 if row["status"] == "error" else row["score"]
+            for row in rows
+            if row["status"] != "missing"
+        }
 
 
 def _pixels(data):

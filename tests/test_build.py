@@ -198,7 +198,7 @@ def test_given_embeddings_must_agree_in_length(project):
     [
         (0, {"answer_type": "choice"}, "answers are among the options"),
         (0, {"dimension": "unheard of"}, "dimensions are defined"),
-        (0, {"content_hash": "same"}, "no content is repeated"),
+        (0, {"content_hash": "same", "meta": "{}"}, "no content is repeated"),
         (0, {"weight": None}, "every row has its weight"),
         (1, {"split": "dev"}, "no group crosses splits"),
         (1, {"fate": "not_selected"}, "every drop has a reason"),

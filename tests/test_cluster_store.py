@@ -24,6 +24,7 @@ from benchloom.models.chat.reply_cache import ReplyCache, StoredReply
 from benchloom.pipelines.cache import StageCache, save
 from benchloom.schemas import locks, store
 from benchloom.schemas.errors import BenchloomError, InputError
+from benchloom.schemas.hashing import bytes_digest, folder_digests
 from benchloom.schemas.source_recipe import Source
 from benchloom.stages.release.placement import prepare, replacing
 from benchloom.stages.sources.read import input_digests
@@ -207,18 +208,20 @@ def put_release(out, version):
     """The least that counts as one, with a file that no other version has."""
     manifest = json.loads((STORED / "manifest.json").read_bytes())
     files = {"ledger.parquet": version, f"data/{version}": version}
-    with replacing(out) as folder:
+    with replacing(out, "suite") as folder:
         (folder / "data").mkdir()
         for name, text in files.items():
             (folder / name).write_text(text)
-        (folder / "manifest.json").write_text(json.dumps(manifest | {"checksums": files}))
+        checksums = folder_digests(folder)
+        (folder / "manifest.json").write_text(json.dumps(manifest | {"checksums": checksums}))
 
 
 def whole_version(bucket):
     files = bucket.files("suite")
     listed = json.loads(files.pop("manifest.json"))["checksums"]
-    assert {name: data.decode() for name, data in files.items()} == listed | {"notes.md": "mine"}
-    return listed["ledger.parquet"]
+    assert files.pop("notes.md") == b"mine"
+    assert {name: bytes_digest(data) for name, data in files.items()} == listed
+    return files["ledger.parquet"].decode()
 
 
 def test_a_release_is_old_or_new_after_a_stop_at_any_write(s3, bucket):
@@ -244,7 +247,7 @@ def test_a_release_is_old_or_new_after_a_stop_at_any_write(s3, bucket):
             with pytest.raises(InputError, match="is being replaced"):
                 api.diff(f"{bucket.url}/suite", STORED)
             outcomes.append("refused")
-        prepare(out)
+        prepare(out, "suite")
         outcomes.append(whole_version(bucket).replace(f"-{allowed}", ""))
         assert bucket.listing(".suite.partial") == []
     assert set(outcomes) == {"old", "refused", "new"}

@@ -1,11 +1,12 @@
 import json
+import shutil
 
 import pytest
 from support import embedded_rows, rows_of
 
-from benchloom import api
 from benchloom.schemas.decisions import Correction, Decision, add_decision, read_decisions
 from benchloom.schemas.errors import InputError
+from benchloom.stages.review.queue import Queue
 
 FORMAT_1 = '{"format":1,"id":"a","content_hash":"h","decision":"reject","note":"blurred"}'
 _ON_A = '{"format":2,"id":"a","content_hash":"h",'
@@ -43,8 +44,10 @@ def test_a_rejected_item_of_a_curated_suite_is_replaced(project):
     project.write("rows.jsonl", embedded_rows(12))
     settings = {"select": {"size": 6}, "review": "../elsewhere.jsonl"}
     release = project.build("rows.jsonl", **settings).release
+    assert Queue(release, None).path.resolve() == project.folder.parent / "elsewhere.jsonl"
+    # Anywhere but where it was built, the release could be a stranger's.
     with pytest.raises(InputError, match="Name the file in --decisions"):
-        api.review(release)
+        Queue(shutil.copytree(release, release.with_name("fetched")), None)
     row = rows_of(release)[0]
     decision = Decision(id=row["id"], content_hash=row["content_hash"], decision="reject")
     add_decision(project.folder / "suite.review.jsonl", decision)

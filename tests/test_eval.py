@@ -33,7 +33,7 @@ def test_every_answer_type_is_asked_scored_and_rescored_with_no_model(mixed, ser
     assert [found[name]["extracted"] for name in ("cube", "open", "cups")] == ["B", "yes", "3"]
     model = result.models["openai:m"]
     assert (model["score"]["value"], model["counts"]["denominator"]) == (1, 6)
-    assert model["floor"] == pytest.approx((5 / 6 + 1) / 2)
+    assert (model["rank"], model["floor"], model["counts"]["askable"]) == (1, 1, 6)
     assert model["sources"]["quiz"]["denominator"] == 4
     assert "lack of their pictures" in result.warnings[0]
 
@@ -66,8 +66,8 @@ def test_failures_are_counted_apart_and_only_they_are_asked_again(mixed, server,
     server.script = lambda asked: next((v for k, v in trouble.items() if k in asked.text), "rain")
     counts = api.evaluate(mixed, "openai:m", tmp_path).models["openai:m"]["counts"]
     assert list(counts.items()) == [
-        *{"items": 7, "denominator": 4, "scored": 0, "unparsed": 3}.items(),
-        *{"truncated": 1, "error": 1, "missing": 1, "unscorable": 1}.items(),
+        *{"items": 7, "askable": 5, "answered": 4, "denominator": 4, "scored": 0}.items(),
+        *{"unparsed": 3, "truncated": 1, "error": 1, "missing": 1, "unscorable": 1}.items(),
     ]
     assert outcomes(tmp_path)["colour"]["detail"] == "empty"
     server.script, server.asked = knowing, []
@@ -111,8 +111,7 @@ def test_models_join_a_leaderboard_and_protocols_are_never_mixed(mixed, server, 
     api.evaluate(mixed, name, out, config=config)
     assert {(asked.key, len(asked.parts)) for asked in server.asked} == {("none", 1)}
     result = api.evaluate(mixed, "openai:m", out)
-    (pair,) = result.comparisons
-    assert (pair["first"], pair["items"], pair["difference"]["value"]) == ("openai:m", 3, 1)
+    assert ([own["rank"] for own in result.models.values()], result.comparisons) == ([1, None], [])
     assert result.models[name]["details"]["no_vision"] == 2
     assert "&lt;script&gt;weak" in (page := result.page.read_text())
     assert "<script" not in page
@@ -188,9 +187,9 @@ def test_a_judge_that_credits_unrelated_answers_is_flagged(project, server):
     release = project.build({"name": "s", "path": "s.jsonl", "answer_type": "open"}).release
     replies = project.write("m.jsonl", [{"id": word, "response": f"some {word}"} for word in SKY])
     server.script = lambda a: "correct" if a.model == "lax" or '"some ' in a.text else "wrong"
-    assert api.score(release, replies, project.folder, judge="openai:fair").warnings == []
+    assert api.score(release, replies, project.folder, judge="openai:fair").errors == []
     api.score(release, replies, project.folder, judge="openai:lax")
-    assert "credit to 3 of 3 answers" in api.score(release, replies).warnings[0]
+    assert "credit to 3 of 3 answers" in api.score(release, replies).errors[0]
 
 
 @pytest.mark.parametrize(
@@ -219,8 +218,13 @@ def test_scoring_a_stored_run_gives_its_stored_scores_without_beam_or_torch():
     command = [sys.executable, "-c", script, stored / "release", stored / "run"]
     models, heavy = json.loads(subprocess.check_output(command))
     expected = json.loads((stored / "run/scores.json").read_text())["models"]["openai:m"]
-    assert models["openai:m"]["counts"] == expected["counts"]
-    assert models["openai:m"]["score"] == pytest.approx(expected["score"])
+    assert models["openai:m"]["counts"].items() >= expected["counts"].items()
+    # Its dimensions are tiny, and no longer weigh as whole ones.
+    parts = [(own["value"], own["denominator"]) for own in expected["dimensions"].values()]
+    right = sum(value * items for value, items in parts)
+    assert models["openai:m"]["score"]["value"] == pytest.approx(right / 6)
+    for name, own in expected["dimensions"].items():
+        assert models["openai:m"]["dimensions"][name]["value"] == pytest.approx(own["value"])
     assert expected["details"]["judged"] == 1
     assert heavy == []
 

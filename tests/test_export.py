@@ -24,7 +24,7 @@ from model_server import Http, Say
 from support import ROOT, Project, files_of, picture, rows_of
 
 from benchloom import api
-from benchloom.evaluator.portable import score_one
+from benchloom.evaluator.portable import headline, score_one
 from benchloom.evaluator.suite import open_suite
 from benchloom.schemas.hashing import bytes_digest
 from benchloom.stages.results.matching import ItemIndex
@@ -113,9 +113,17 @@ def test_the_exported_scorer_needs_no_benchloom_and_scores_as_we_do(ours, apart)
     deserved = {row["id"]: EXPECTED[row["question"]][1] for row in rows_of(ours.release)}
     assert ours.scores == deserved
     for split in ("test", "dev.1"):
-        assert apart[split]["headline"] == pytest.approx(ours.figures(split)["score"]["value"])
-    counted = [mark["score"] for mark in apart["test"]["marks"] if "score" in mark]
-    assert apart["test"]["headline"] != pytest.approx(sum(counted) / len(counted))
+        assert apart[split]["headline"] == pytest.approx(ours.figures(split)["floor"])
+
+
+def test_the_exported_headline_weighs_dimensions_as_we_do():
+    sizes = {"big": (30, 1), "fair": (10, 0), "tiny": (1, 0), "Other": (50, 0)}
+    marks = [
+        {"dimension": name, "group": f"{name}{at}", "score": score}
+        for name, (size, score) in sizes.items()
+        for at in range(size)
+    ]
+    assert headline(marks)["value"] == pytest.approx(20 / (20 + 20 + 1 + 10))
 
 
 def test_lmms_eval_is_handed_the_text_with_its_pictures_in_place(ours, apart):

@@ -105,7 +105,7 @@ def test_a_build_that_starts_during_a_swap_waits_and_finds_a_release(tmp_path):
     with ThreadPoolExecutor() as pool, holding(tmp_path / ".suite.lock"):
         # As a folder looks that is renamed between two looks at it.
         (out / "manifest.json").rename(tmp_path / "aside")
-        starting = pool.submit(prepare, out)
+        starting = pool.submit(prepare, out, "suite")
         assert not wait([starting], 0.3).done
         (tmp_path / "aside").rename(out / "manifest.json")
     assert starting.exception() is None

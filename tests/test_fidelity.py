@@ -10,6 +10,7 @@ from support import ROOT, Project, embedded_rows, files_of, rows_of, table
 
 from benchloom import api
 from benchloom.stages.fidelity.figures import rank_agreement, size_needed
+from benchloom.stages.fidelity.files import fidelity_files, read_fidelity
 from benchloom.stages.fidelity.trials import Trials
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.select import draw_subsets
@@ -84,9 +85,9 @@ def test_a_build_with_results_states_what_fidelity_measures_again(built, tmp_pat
     assert stated["methods"] == result.methods
     errors = {name: method["error"] for name, method in result.methods.items()}
     by_chance = 100 * np.sqrt(2 / np.pi * right.var(axis=0) * (1 / 40 - 1 / 400)).mean()
-    assert errors["random"] == pytest.approx(by_chance, rel=0.04)
-    assert errors["spread+results"] < 0.8 * errors["spread"] < 0.75 * errors["random"]
-    spread = [result.methods[name] for name in ("random", "spread", "spread+results")]
+    assert errors["uniform"] == pytest.approx(by_chance, rel=0.04)
+    assert errors["spread+results"] < 0.8 * errors["spread"] < 0.75 * errors["uniform"]
+    spread = [result.methods[name] for name in ("uniform", "spread", "spread+results")]
     assert min(method["coverage"] for method in spread) >= 0.93
     assert spread[2]["half_width"] < spread[0]["half_width"]
     assert spread[2]["size_needed"] < spread[0]["size_needed"]
@@ -145,7 +146,7 @@ def test_a_release_with_no_traits_and_a_single_model_is_measured(project):
     release = ROOT / "tests/releases/format-1"
     rows = [{"id": row["id"], "score": at % 2} for at, row in enumerate(table(release))]
     result = api.fidelity(release, project.write("m.jsonl", rows), project.folder, size=2, draws=4)
-    assert list(result.methods) == ["random", "random-by-dimension", "kmeans", "spread"]
+    assert list(result.methods) == ["uniform", "random", "kmeans", "spread"]
     assert result.methods["random"]["spearman"] is None
     assert any("no `traits`" in warning for warning in result.warnings)
 
@@ -154,8 +155,35 @@ def test_the_size_needed_follows_the_sampling_law_and_ties_are_no_agreement():
     def error(size):
         return 40 * math.sqrt(1 / size - 1 / 10_000)
 
-    assert size_needed([100, 3000], [error(100), error(3000)], 10_000, error(695)) == 700
-    assert size_needed([100], [error(100)], 10_000, error(4950)) == 5000
-    assert size_needed([100], [0.5], 10_000, 1) == 100
+    assert size_needed({100: error(100), 3000: error(3000)}, 10_000, error(695)) == 700
+    assert size_needed({100: error(100)}, 10_000, error(4950)) == 5000
     draws = np.array([[1.0, 2, 3], [1, 1, 1]])
     assert rank_agreement(draws, draws[0]) == pytest.approx({"spearman": 0.5, "kendall": 0.5})
+
+
+def test_a_size_below_those_tried_is_measured_and_rows_are_named_as_methods_are(built):
+    project, release, right = built
+    result = api.fidelity(release, project.folder / "past.csv", size=200, error=15, draws=20)
+    # The sampling law, for the uniform draw.
+    law = (100 * np.sqrt(2 / np.pi * right.var(axis=0)).mean() / 15) ** 2
+    assert result.methods["uniform"]["size_needed"] == pytest.approx(law, abs=2)
+    assert set(result.methods) == {"uniform", "random", "kmeans", "spread", "spread+results"}
+    assert result.methods["kmeans"]["coverage"] is None
+
+
+def test_figures_of_format_1_open_under_todays_names():
+    figures = read_fidelity(ROOT / "tests/runs/fidelity-format-1/fidelity.json")
+    assert list(figures["methods"])[:2] == ["uniform", "random"]
+    assert list(figures["reference"]["agreement"])[:3] == ["pool", "uniform", "random"]
+    assert figures["methods"]["uniform"]["ratio"]["value"] == 1
+    assert "<polyline" in fidelity_files(figures)["fidelity.svg"]
+
+
+def test_baselines_are_not_taken_for_models(built):
+    project, release, _ = built
+    rows = [
+        {"model": model, "id": row["id"], "score": at % 2}
+        for model in ("ant", "baseline:random")
+        for at, row in enumerate(table(release))
+    ]
+    assert api.fidelity(release, project.write("b.jsonl", rows), draws=2).folds == [["ant"]]

@@ -220,7 +220,10 @@ def test_a_damaged_episode_is_named_by_its_line(project, line, cause):
     [
         ({"tasks": ["maze2d"]}, "Did you mean 'maze_2d'"),
         ({"tasks": "maze_2d", "settings": {"maze_2d": {"sid": 5}}}, "Did you mean 'side'"),
-        ({"tasks": "jigsaw", "strategies": {"jigsaw": "swop"}}, "Did you mean 'swap'"),
+        (
+            {"tasks": "jigsaw", "demonstrations": 1, "strategies": {"jigsaw": "swop"}},
+            "Did you mean 'swap'",
+        ),
         ({"tasks": "jigsaw", "settings": {"jigsaw": {"assets": "."}}}, "`gym.assets`"),
         ({"tasks": "jigsaw", "assets": {"photos": "nowhere"}}, "nowhere is not a folder"),
     ],

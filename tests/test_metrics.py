@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from eval_support import corner_mask
 
-from benchloom.evaluator.intervals import holm, mean_of_means, paired_difference, pool_mean
+from benchloom.evaluator.intervals import (
+    balanced_shares,
+    holm,
+    mean_of_means,
+    paired_difference,
+    pool_mean,
+)
 from benchloom.evaluator.metrics import score_reply
 from benchloom.evaluator.outcomes import SavedReply
 from benchloom.evaluator.suite import Entry
@@ -92,8 +98,9 @@ def test_intervals_of_the_score_cover_and_equal_models_are_seldom_told_apart(siz
     rates, groups = np.linspace(0.1, 0.7, len(sizes)), np.arange(len(strata))
     draws = 1.0 * (random.random((600, 2, len(strata))) < rates[strata])
     figures = [mean_of_means(first, strata, groups) for first, _ in draws]
-    assert np.mean([f["low"] <= rates.mean() <= f["high"] for f in figures]) >= 0.93
-    p_values = [paired_difference(first - second, strata, groups)["p"] for first, second in draws]
+    truth = (shares := balanced_shares(strata)) @ rates[strata]
+    assert np.mean([f["low"] <= truth <= f["high"] for f in figures]) >= 0.93
+    p_values = [paired_difference(first - second, shares, groups)["p"] for first, second in draws]
     assert np.mean(np.less(p_values, 0.05)) <= 0.06
 
 
@@ -101,7 +108,7 @@ def test_pairing_finds_a_gap_that_separate_intervals_hide():
     first, second = (1.0 * (np.arange(200) < right) for right in (112, 100))
     one, groups = np.zeros(200), np.arange(200)
     assert mean_of_means(first, one, groups)["low"] < mean_of_means(second, one, groups)["high"]
-    assert paired_difference(first - second, one, groups)["low"] > 0
+    assert paired_difference(first - second, balanced_shares(one), groups)["low"] > 0
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 
 

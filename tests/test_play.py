@@ -89,7 +89,7 @@ def test_a_gym_episode_is_sent_as_its_demonstration_and_rescored_alone(evaluate,
     assert "could not be read" in server.asked[1].text
     (own,) = episodes(result).values()
     assert (own["success"]["value"], own["step_ratio"]) == (1, (maze.fewest + 1) / maze.fewest)
-    assert own["success"]["low"] == pytest.approx(1 / (1 + 1.96**2), abs=1e-4)
+    assert own["success"]["low"] == pytest.approx(0.05, abs=0.002)
     play = stored(tmp_path / "run")["a"]["play"]
     assert [turn["response"] for turn in play["turns"]] == replies
     assert [turn["prompt"] for turn in play["turns"]] == expected[1::3]
@@ -303,7 +303,7 @@ def test_the_baselines_share_a_page_and_need_no_key(worlds, tmp_path, tmp_path_f
     done = CliRunner().invoke(app, ["eval", str(worlds), "--out", str(tmp_path), *models])
     (environment,) = re.findall(r"\AEnvironment: (\w{12})\n", done.stderr)
     assert done.stdout.count("(a baseline, not a model)") == 3
-    assert re.search(r"execution, disturbed +1 +100\.0 \(20\.7 to 100\.0\) +1\.00", done.stdout)
+    assert re.search(r"execution, disturbed +1 +100\.0 \(5\.1 to 100\.0\) +1\.00", done.stdout)
     found = json.loads((tmp_path / "scores.json").read_text())
     assert found["warnings"] == []
     scores = {name: own["score"]["value"] for name, own in found["models"].items()}

@@ -83,7 +83,7 @@ def test_a_failure_in_mid_upload_leaves_the_old_release_and_a_retry_completes(
     old, sent = dict(repo.commits), hub.asked.count("put")
     hub.faults["put"] = lambda count: fault if count > sent + 2 else None
     with pytest.raises(api.BenchloomError, match="failed 4 times") as failure:
-        api.publish(NEW, REPO, tag="v2")
+        api.publish(NEW, REPO, tag="v2", force=True)
     assert failure.value.exit_code == 1
     assert "SIGNED" not in str(failure.value)
     assert (len(hub.storage), hub.waits) == (stored + 2, [2, 4, 8])
@@ -92,7 +92,7 @@ def test_a_failure_in_mid_upload_leaves_the_old_release_and_a_retry_completes(
 
     hub.faults.clear()
     hub.asked.clear()
-    result = api.publish(NEW, REPO, tag="v2")
+    result = api.publish(NEW, REPO, tag="v2", force=True)
     assert is_whole(repo.files, NEW)
     assert (len(repo.commits), repo.tags) == (len(old) + 1, {"v2": repo.head})
     assert hub.asked.count("put") == sum(name.endswith(".parquet") for name in result.added) - 2
@@ -103,7 +103,7 @@ def test_stale_files_go_and_unrelated_ones_stay(hub, unaudited):
     repo, orphan = hub.repos[REPO], "data/default/test-00007-of-00009.parquet"
     others = {"paper.pdf": b"%PDF", "data/raw/train-00000-of-00001.parquet": b"theirs"}
     repo.commit(repo.files | others | {orphan: b"left by hand"})
-    result = api.publish(OLD, REPO)
+    result = api.publish(OLD, REPO, force=True)
     tables = [f"data/{n}/train-00000-of-00001.parquet" for n in ("checks", "held", "tool_bank")]
     assert result.deleted == sorted([orphan, *tables])
     assert repo.files.keys() == {*files_of(OLD), *others, ".gitattributes"}
@@ -163,19 +163,71 @@ def test_private_never_goes_to_a_public_repository(hub, unaudited):
         api.publish(OLD, REPO, private=True)
     assert not WRITES.intersection(hub.asked)
     assert api.publish(OLD, "lab/new", private=True).private
-    assert api.publish(NEW, "lab/new").private
+    assert api.publish(OLD, "lab/new").private
 
 
 def test_a_dry_run_writes_nothing_and_needs_no_token(hub, unaudited, monkeypatch):
     api.publish(OLD, REPO)
     hub.asked.clear()
     monkeypatch.delenv("HF_TOKEN")
-    result = api.publish(NEW, REPO, dry_run=True, tag="v2")
+    result = api.publish(NEW, REPO, dry_run=True, tag="v2", force=True)
     assert (result.added, result.deleted, result.commit) == (sorted(files_of(NEW)), [DEV], None)
     assert api.publish(OLD, "lab/none", dry_run=True).added == sorted(files_of(OLD))
     assert not WRITES.intersection(hub.asked)
     hub.faults["info"] = lambda count: "cut"
     assert "did not answer" in api.publish(OLD, REPO, dry_run=True).warnings[-1]
+
+
+@pytest.mark.parametrize("offline", ["1", "0"])
+def test_a_dry_run_with_no_network_says_what_it_could_not_compare(
+    hub, project, monkeypatch, offline
+):
+    monkeypatch.setenv("HF_HUB_OFFLINE", offline)
+    hub.faults["info"] = lambda count: "cut"
+    done = project.run("publish", NEW, "--repo", REPO, "--dry-run", "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["compared"], result["added"]) == (
+        0,
+        False,
+        sorted(files_of(NEW)),
+    )
+    assert "Not compared: which files differ" in done.stderr
+
+
+def test_another_release_is_not_replaced(hub, unaudited, tmp_path):
+    first = api.publish(OLD, REPO, out=tmp_path / "form")
+    with pytest.raises(api.BenchloomError, match="holds the release 'suite'"):
+        api.publish(NEW, REPO)
+    with pytest.raises(api.InputError, match="holds the release 'suite'"):
+        api.publish(NEW, "lab/new", out=tmp_path / "form")
+    assert (hub.repos[REPO].head, list(hub.repos)) == (first.commit, [REPO])
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("README.md", "has text that Benchloom did not write"),
+        ("report.html", "came from no release"),
+        ("data/default/test-old.parquet", "for a shard"),
+    ],
+)
+def test_what_people_put_in_the_repository_is_not_erased_or_mixed_in(hub, unaudited, name, message):
+    repo = hub.add({"README.md": b"---\nlicense: mit\n---\n"} | {name: b"ours"})
+    with pytest.raises(api.BenchloomError, match=message):
+        api.publish(OLD, REPO)
+    assert (len(repo.commits), message in api.publish(OLD, REPO, force=True).warnings[-1]) == (
+        1,
+        True,
+    )
+
+
+def test_an_edit_of_the_card_on_the_hub_is_not_erased(hub, unaudited):
+    hub.add({"README.md": b"---\nlicense: mit\n---\n"})
+    api.publish(OLD, REPO)
+    repo = hub.repos[REPO]
+    repo.commit(repo.files | {"README.md": repo.files["README.md"] + b"Please cite us."})
+    with pytest.raises(api.BenchloomError, match="has text that Benchloom did not write"):
+        api.publish(OLD, REPO)
 
 
 @pytest.mark.parametrize(
@@ -258,10 +310,11 @@ def test_force_uploads_no_file_that_a_release_merely_links_to(hub, unaudited, tm
     assert not hub.asked
 
 
-def test_a_forgotten_flag_does_not_reveal_answers_and_a_late_one_is_warned_of(hub, unaudited):
+def test_a_forgotten_flag_does_not_reveal_answers_and_a_late_one_is_refused(hub, unaudited):
     api.publish(OLD, REPO)
-    late = api.publish(OLD, REPO, hide_answers="test")
-    assert any("earlier commits" in warning for warning in late.warnings)
+    with pytest.raises(api.BenchloomError, match="its history will keep them"):
+        api.publish(OLD, REPO, hide_answers="test")
+    late = api.publish(OLD, REPO, hide_answers="test", force=True)
     assert "vectors.parquet" in late.deleted
     with pytest.raises(api.BenchloomError, match="withholds the answers of test"):
         api.publish(OLD, REPO)

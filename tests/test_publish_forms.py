@@ -231,7 +231,8 @@ def test_an_absent_picture_keeps_its_name_unless_that_is_the_answer():
     item = Item("s", "", "s-1", question="What is it?", answer="Sea lion")
     names = ["zoo/17.jpg", "sea_lion/17.jpg"]
     items = [replace(item, id=name, media=[Medium("image", name, name)]) for name in names]
-    assert [own.media[0].reference for own in hidden_items(items).values()] == [names[0], None]
+    public = hidden_items(items, {})
+    assert [public[name].media[0].reference for name in names] == [names[0], None]
 
 
 def test_answers_that_are_the_dimensions_cannot_be_hidden(project, derive):

@@ -67,7 +67,8 @@ def test_a_key_in_a_recipe_is_refused_and_not_repeated(project, setting):
 
 
 def test_an_override_reaches_an_entry_with_a_dot_in_its_name(project):
-    recipe = load(project, "models: {'openai:gpt-4.1': }", "models.openai:gpt-4.1.concurrency=3")
+    text = "dimensions: {model: 'openai:gpt-4.1'}\nmodels: {'openai:gpt-4.1': }"
+    recipe = load(project, text, "models.openai:gpt-4.1.concurrency=3")
     assert recipe.models["openai:gpt-4.1"].concurrency == 3
 
 

@@ -10,7 +10,7 @@ from benchloom.evaluator.suite import open_suite
 from benchloom.schemas.episodes import Start
 from benchloom.schemas.release import Published
 from benchloom.schemas.worlds_recipe import Tabletop
-from benchloom.stages.publish.form import write_form
+from benchloom.stages.publish.form import Form
 from benchloom.stages.publish.without_media import row_without_media
 from benchloom.stages.simulated.tabletop import Place
 from benchloom.worlds.episode import replay
@@ -61,7 +61,7 @@ def test_no_tier_or_type_keeps_to_one_answer_place_or_track(options):
 
 def test_a_hidden_form_has_no_start_seed_or_reason(built, tmp_path):
     suite = open_suite(built.release)
-    write_form(suite, Published(repo="lab/desk", hidden=["dev", "test"]), {}, tmp_path, False)
+    Form(suite, Published(repo="lab/desk", hidden=["dev", "test"])).write({}, tmp_path, False)
     secrets = {row["state_hash"] for row in rows_of(built.release)}
     for row in rows_of(tmp_path):
         key = json.loads(row["scoring"])["world"]

@@ -198,7 +198,7 @@ def test_a_judge_that_fails_or_credits_anything_is_reported(scenes, server, proj
     first_target = re.compile(r'job needs: \["(.*?)"')
     server.script = judging(lambda name, asked: first_target.findall(asked.text))
     result = api.score(scenes, replies, project.folder / "a", judge="openai:judge")
-    assert "gave credit to 6 of 6" in result.warnings[0]
+    assert "gave credit to 6 of 6" in result.errors[0]
     good = judging(lambda name, asked: [])
     server.script = lambda asked: Http(400) if "drain" in asked.text else good(asked)
     options = {"judge": "openai:judge", "overrides": ["failures.limit=1"]}
@@ -258,6 +258,8 @@ def test_an_export_reads_back_and_scores_as_its_release_does(scenes, project):
         "shelf_slot_0": "measuring tape, Hand Saw",
         "p1_slot_0": "spirit level, hammer, chisel",
     }
+    labels = json.loads((out / "data/corrected_tools.json").read_bytes())
+    plans = {f"{own['id']}_slot_{own['slot']}": "mop" for own in labels} | plans
     for said in (plans, {name: plan.split(", ") for name, plan in plans.items()}):
         results = project.write("results.json", json.dumps([result_row(*p) for p in said.items()]))
         files = {"aliases": out / "data/final_matching_info.json", "match": "exact"}

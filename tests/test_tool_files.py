@@ -140,6 +140,6 @@ def test_the_table_needs_neither_beam_nor_torch(project):
         [sys.executable, "-c", script, *arguments], capture_output=True, text=True
     )
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
-    assert {"EM 25.0 (4.6 to 69.9) 4", "missing only 75.0 (30.1 to 95.4) 3"} <= set(lines)
-    assert any(line.startswith("3 2 50.0 (9.5 to 90.5)") for line in lines)
+    assert {"EM 25.0 (1.3 to 79.6) 4", "missing only 75.0 (20.4 to 98.7) 3"} <= set(lines)
+    assert any(line.startswith("3 2 50.0 (2.6 to 97.4)") for line in lines)
     assert done.stderr.startswith("warning: scenes with no row")

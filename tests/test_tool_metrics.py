@@ -126,8 +126,9 @@ def share(right, count):
 
 
 def test_intervals_are_wilsons_and_newcombes():
-    for right, count in ((0, 7), (3, 7), (526, 2510)):
-        expected = binomtest(right, count).proportion_ci(method="wilson")
+    for right, count in ((0, 7), (7, 15), (9, 20), (526, 2510)):
+        method = "wilsoncc" if count < 20 else "wilson"
+        expected = tuple(binomtest(right, count).proportion_ci(method=method))
         assert (share(right, count)["low"], share(right, count)["high"]) == pytest.approx(expected)
     alike = weighted_mean(np.array([0.49, 0.51]), np.ones(2), np.arange(2))
     assert alike == pytest.approx(share(1, 2))

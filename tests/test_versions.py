@@ -19,7 +19,7 @@ from benchloom.schemas.item import Item
 from benchloom.schemas.recipe import Select
 from benchloom.schemas.release import Published
 from benchloom.stages.dimensions.reviewed import honour_labels
-from benchloom.stages.publish.form import write_form
+from benchloom.stages.publish.form import Form
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.refill import Standing, select_around
 from benchloom.stages.selection.splits import split_groups
@@ -62,11 +62,10 @@ def test_kept_items_stay_and_extending_in_place_again_changes_no_row(project):
     assert all(int(key[1:]) >= 60 for key in after.keys() - before.keys())
     counts = {"added": 12, "removed": 0, "changed": 0, "renamed": 0, "unchanged": 12}
     assert second.extends["counts"] == counts
-    assert second.extends["approximate"]
+    assert not second.extends["approximate"]
     assert {entry["draw_order"] for entry in files[1]} == {None}
     third = project.build("a.jsonl", select={"size": 24, "method": "spread"}, **settings)
     assert (rows_of(third.release), table(third.release)) == files
-    assert third.extends["approximate"]
     assert third.extends["counts"]["unchanged"] == 24
     with pytest.raises(api.InputError, match="12 items in split 'dev'"):
         project.build("a.jsonl", extends="out", out="out")
@@ -233,7 +232,7 @@ def test_a_form_without_media_or_answers_is_filled_again_and_a_label_can_be_undo
     first = version(project, 1, rows, **settings)
     published = Published(repo="o/n", without_media=["a"], hidden=["test"])
     (form := project.folder / "form").mkdir()
-    write_form(open_suite(first.release), published, {}, form, link=False)
+    Form(open_suite(first.release), published).write({}, form, link=False)
     assert not any(row["images"] for row in rows_of(form))
     voted = next(entry for entry in table(first.release) if entry["fate"] == "not_selected")
     name = next(name for name in first.dimensions if name != voted["dimension"])
@@ -263,20 +262,22 @@ def test_free_centres_go_where_the_released_items_are_not():
     corners = np.repeat([[0, 0], [9, 0], [0, 9], [9, 9]], 20, axis=0)
     pool = pool_of(corners + np.random.default_rng(0).normal(0, 0.1, corners.shape))
     for seed in range(5):
-        chosen = select_around(pool, Standing({"000", "020"}, pool.ids), Select(size=4), seed, None)
+        standing = Standing({"000", "020"}, dict.fromkeys(pool.ids, "d"))
+        chosen = select_around(pool, standing, Select(size=4), seed, None)
         assert sorted(int(item) // 20 for item in chosen.weights) == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("method", ["kmeans", "spread", "random"])
 def test_every_quota_is_met_with_as_many_released_items_as_fit(method):
     pool = pool_of(np.random.default_rng(0).normal(size=(40, 4)))
-    standing = Standing(set(pool.ids[:6]), set(pool.ids[:20]))
+    standing = Standing(set(pool.ids[:6]), dict.fromkeys(pool.ids[:20], "d"))
     for size in (1, 5, 6, 7, 20, 39, 40):
         kept = select_around(pool, standing, Select(size=size, method=method), 0, None).weights
         assert (len(kept), len(kept.keys() & standing.released)) == (size, min(size, 6))
-        assert sum(kept.values()) == pytest.approx(40)
+        # Without a place, the new half has nothing to stand for it.
+        assert sum(kept.values()) == pytest.approx(40 if max(kept) >= "020" else 20)
         if size == 20 and method != "kmeans":
-            assert len(kept.keys() - standing.pooled) == 10
+            assert len(kept.keys() - standing.strata.keys()) == 10
 
 
 def test_new_groups_fill_the_splits_towards_their_shares():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from ...schemas.episodes import ONLY, TABLETOP, TASKS, Level
-from ..intervals import Figure, equal_shares, weighted_mean
+from ..intervals import Figure, balanced_shares, weighted_mean
 from ..outcomes import Outcome, SavedReply
 from ..suite import Entry
 from .records import EpisodeCause, EpisodeResult, Mode, PlanCause, PlanResult
@@ -75,8 +75,8 @@ def _tasks(scored: _Scored) -> list[str]:
 
 
 def _mean(scored: _Scored, values: Sequence[Any]) -> Figure:
-    """Each task weighs the same."""
-    weights = equal_shares(np.array(_tasks(scored)))[2]
+    """Tasks are weighed as dimensions are."""
+    weights = balanced_shares(np.array(_tasks(scored)))
     groups = np.array([entry.group for entry, _ in scored])
     return weighted_mean(np.array(values, np.float64), weights, groups)
 
@@ -91,13 +91,17 @@ def _questions(scored: _Scored) -> dict[str, Any]:
     return {"score": _mean(scored, scores), "conclusion": _mean(scored, list(map(bool, scores)))}
 
 
+def _succeeded(outcome: Outcome) -> bool:
+    return outcome.play is not None and outcome.play.cause is None
+
+
 def _plans(scored: _Scored) -> dict[str, Any]:
     # Code in the parser's place may give a score and no plan.
-    read = [(e, o, o.play.cause) for e, o in scored if isinstance(o.play, PlanResult)]
-    causes = [cause for _, _, cause in read]
+    read = [(entry, own) for entry, own in scored if own.play or own.status != "scored"]
+    causes = [own.play.cause for _, own in read if isinstance(own.play, PlanResult)]
     return {
         "score": _mean(scored, [outcome.score for _, outcome in scored]),
-        "success": _mean([row[:2] for row in read], [cause is None for cause in causes]),
+        "success": _mean(read, [_succeeded(own) for _, own in read]),
         "causes": _counted(PlanCause, causes),
     }
 
@@ -108,8 +112,8 @@ def _episodes(scored: _Scored) -> dict[str, Any]:
     names = ("steps", "invalid", "unreadable", "truncated")
     steps = {name: sum(getattr(result, name) for result in results) for name in names}
     return {
-        "success": _mean(scored, [result.cause is None for result in results]),
-        "goal_rate": _mean(scored, [result.at_goal for result in results]),
+        "success": _mean(scored, [_succeeded(own) for _, own in scored]),
+        "goal_rate": _mean(scored, [getattr(own.play, "at_goal", False) for _, own in scored]),
         "step_ratio": fmean(ratios) if ratios else None,
         "invalid_share": steps["invalid"] / steps["steps"] if steps["steps"] else None,
         "causes": _counted(EpisodeCause, [result.cause for result in results]),

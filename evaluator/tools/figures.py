@@ -49,8 +49,9 @@ def start_values(starts: Mapping[str, bool | None] | None) -> dict[str, float]:
     return values
 
 
-def scene_figures(scenes: Sequence[Scored]) -> dict[str, Any]:
-    names = _figure_names(scenes)
+def scene_figures(scenes: Sequence[Scored], among: Sequence[Scored] = ()) -> dict[str, Any]:
+    """With every figure that the scenes they are `among` have, so that models share a table."""
+    names = _figure_names(among or scenes)
     by_size = defaultdict(list)
     for scene in scenes:
         by_size[scene.size].append(scene)

@@ -74,18 +74,24 @@ class SceneRules:
             return replace(outcome, score=float(score.em), detail=score.outcome)
         return outcome
 
-    def figures(self, entries: Sequence[Entry], outcomes: Sequence[Outcome]) -> dict[str, Any]:
-        """As in the paper every scene counts, and one with no usable reply has an empty answer."""
-        scenes, unanswered = [], 0
+    def figures(
+        self, entries: Sequence[Entry], outcomes: Sequence[Outcome]
+    ) -> dict[str, Any] | None:
+        """Over the scenes that count in the score. One with no reply has an empty answer."""
+        scenes, every, unanswered = [], [], 0
         for entry, outcome in zip(entries, outcomes, strict=True):
             if key := entry.scene:
                 score = outcome.scene or self._score(Scene.of(key), [])
+                lacking = outcome.status in ("error", "missing")
                 # Photographs that were never asked must not pass for hard ones.
-                side = None if outcome.score is None else key.photograph
-                scenes.append(scored(score, len(key.targets), entry.group, side))
-                unanswered += outcome.score is None
+                side = None if lacking else key.photograph
+                every.append(own := scored(score, len(key.targets), entry.group, side))
+                scenes += [own] * (outcome.score is not None)
+                unanswered += lacking
+        if not scenes:
+            return None
         unjudged = sum(outcome.unjudged for outcome in outcomes)
-        return scene_figures(scenes) | {"unanswered": unanswered, "unjudged": unjudged}
+        return scene_figures(scenes, every) | {"unanswered": unanswered, "unjudged": unjudged}
 
     def _score(self, scene: Scene, names: Sequence[str]) -> Selection:
         if self.task == "planning":

@@ -12,6 +12,7 @@ from ..outcomes import Outcome
 from ..suite import Entry
 from .items import is_task, key_of
 from .records import Failure, TraceResult, overthink, share
+from .rules import CRASHED, unattempted
 
 _Scored = Sequence[tuple[Entry, Outcome]]
 
@@ -24,7 +25,7 @@ def trace_figures(entries: Sequence[Entry], outcomes: Sequence[Outcome]) -> dict
     for level in sorted(set(filter(None, levels))):
         own = [pair for pair, other in zip(tasks, levels, strict=True) if other == level]
         # Upstream scores a crash as wrong, and cannot tell its level.
-        figures[str(level)] = _row(own, [pair for pair in own if pair[1].status != "error"])
+        figures[str(level)] = _row(own, [pair for pair in own if pair[1].trace is not CRASHED])
     return figures
 
 
@@ -36,15 +37,22 @@ def _mean(scored: _Scored, values: Sequence[float | None]) -> Figure:
     return weighted_mean(scores, np.ones(len(known)), np.array([group for group, _ in known]))
 
 
+def _lacking(entry: Entry, outcome: Outcome) -> TraceResult | None:
+    """A task that counts as wrong for want of a reply has missed its checkpoints too."""
+    counts = outcome.score is not None and outcome.status in ("error", "missing")
+    return unattempted(key_of(entry)) if counts else None
+
+
 def _row(tasks: _Scored, scored: _Scored) -> dict[str, Any]:
     statuses = Counter(outcome.status for _, outcome in tasks)
-    each = [outcome.trace for _, outcome in scored]
+    each = [outcome.trace or _lacking(entry, outcome) for entry, outcome in scored]
     results = [own for own in each if own]
     marks = [mark for own in results for mark in own.marks]
     passing = [share([m.passed for m in own.marks if m.axis in ("S", "V")]) for own in results]
     ran = [own for own in results if not own.crashed]
     return {
         "tasks": len(tasks),
+        "denominator": sum(outcome.score is not None for _, outcome in scored),
         "traces": len(ran),
         "crashed": statuses["error"],
         "unstarted": statuses["missing"],

@@ -33,7 +33,7 @@ def score_trace(
 ) -> TraceResult:
     """`expected` are the accepted answers, and `pictures` has the trace."""
     trace, judge = pictures.trace, judge or Judge(Verdicts((), None))
-    counted = [own for own in key.checkpoints if own.axis != "V" or own.answer_check is None]
+    counted = _counted(key)
     mark = _strictly if rules == "strict" else _as_released
     marks, places, calls = mark(counted, trace, pictures, judge)
     by_id = {own.id: (own, place) for own, place in zip(marks, places, strict=True)}
@@ -51,6 +51,20 @@ def score_trace(
         penalty=_penalty(calls, key.efficiency),
         failures=failure_classes(trace, marks, correct),
     )
+
+
+def _counted(key: TraceKey) -> list[Checkpoint]:
+    return [own for own in key.checkpoints if own.axis != "V" or own.answer_check is None]
+
+
+def unattempted(key: TraceKey) -> TraceResult:
+    marks = tuple(
+        Mark(own.id, own.axis, False, None, *[False if own.axis == "V" else None] * 2)
+        for own in _counted(key)
+    )
+    s, v = (share([own.passed for own in marks if own.axis == axis]) for axis in "SV")
+    order = 0.0 if key.ordering_constraints else None
+    return replace(CRASHED, marks=marks, s=s, v=v, order=order)
 
 
 # The marks, the place of each among the steps that the rules count, and the number of calls.

@@ -17,6 +17,9 @@ _FREE_ANSWER_SHARE = 0.3
 _LARGEST_DIMENSION = 2.5
 _SMALLEST_DIMENSION = 0.1
 
+POSITION_REMEDY = "Build with `shuffle_options: true`, which moves the options and remaps the keys."
+LENGTH_REMEDY = "Rewrite the wrong options to be as long and as detailed as the right ones."
+
 # The places of the options that a blind rule would pick; none where it has nothing to go by.
 Rule = Callable[[Sequence[str]], Sequence[int]]
 
@@ -75,9 +78,8 @@ def _patterns(
             )
 
 
-def position_bias(dataset: Dataset, false_alarms: float) -> Iterator[Finding]:
-    items = [item for item in dataset.keyed if item.choices]
-    counts = {len(item.choices or ()) for item in items}
+def position_rules(items: Sequence[Item]) -> dict[str, Rule]:
+    counts = {len(item.choices) for item in items if item.choices}
 
     def at(place: int) -> Rule:
         return lambda options: [place] * (place < len(options))
@@ -85,26 +87,32 @@ def position_bias(dataset: Dataset, false_alarms: float) -> Iterator[Finding]:
     rules = {f"option {LETTERS[place]}": at(place) for place in range(max(counts, default=0))}
     if len(counts) > 1:
         rules["the last option"] = lambda options: [len(options) - 1]
-    remedy = "Build with `shuffle_options: true`, which moves the options and remaps the keys."
-    return _patterns("position_bias", items, rules, false_alarms, remedy)
+    return rules
 
 
-def length_bias(dataset: Dataset, false_alarms: float) -> Iterator[Finding]:
+def length_rules(items: Sequence[Item]) -> dict[str, Rule]:
     # In a fixed set, the longest option is just one of the labels: see `imbalance`.
-    sets = grouped((item for item in dataset.keyed if item.choices), answer_set)
-    items = [item for own in sets.values() if len(own) < FIXED_SET for item in own]
+    sets = Counter(answer_set(item) for item in items if item.choices)
 
     def extreme(pick: Callable[[list[int]], int]) -> Rule:
         def rule(options: Sequence[str]) -> list[int]:
             lengths = list(map(len, options))
-            wanted = pick(lengths)
-            return [lengths.index(wanted)] * (lengths.count(wanted) == 1)
+            wanted, is_fixed = pick(lengths), sets[tuple(sorted(options))] >= FIXED_SET
+            return [lengths.index(wanted)] * (lengths.count(wanted) == 1 and not is_fixed)
 
         return rule
 
-    rules = {"the longest option": extreme(max), "the shortest option": extreme(min)}
-    remedy = "Rewrite the wrong options to be as long and as detailed as the right ones."
-    return _patterns("length_bias", items, rules, false_alarms, remedy)
+    return {"the longest option": extreme(max), "the shortest option": extreme(min)}
+
+
+def position_bias(dataset: Dataset, false_alarms: float) -> Iterator[Finding]:
+    items = [item for item in dataset.keyed if item.choices]
+    return _patterns("position_bias", items, position_rules(items), false_alarms, POSITION_REMEDY)
+
+
+def length_bias(dataset: Dataset, false_alarms: float) -> Iterator[Finding]:
+    items = [item for item in dataset.keyed if item.choices]
+    return _patterns("length_bias", items, length_rules(items), false_alarms, LENGTH_REMEDY)
 
 
 def imbalance(dataset: Dataset, false_alarms: float) -> Iterator[Finding]:
@@ -157,8 +165,8 @@ def _uneven_dimensions(dataset: Dataset) -> Iterator[_Share]:
     name, smallest = min(dimensions.items(), key=lambda pair: len(pair[1]))
     yield (
         Tally(total - len(smallest), total, 1 - _SMALLEST_DIMENSION * even),
-        f"'{name}' holds {len(smallest):,} of {total:,} items, yet weighs {even:.1%} in the mean "
-        "of the dimensions",
+        f"'{name}' holds {len(smallest):,} of {total:,} items, where an even share of the "
+        f"dimensions is {even:.1%}",
         "Add items to it, merge it with another dimension, or leave it out.",
         smallest,
     )

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from ...evaluator.files import write_text
 from ...schemas.audit import AUDIT, Audit, stored_audit
-from ...schemas.errors import InputError
 from ...schemas.item import LETTERS
-from ..fidelity.files import require_outside_release
+from ..outputs import require_outside_release, require_room
 from ..pages.render import render
 from ..pages.thumbnails import thumbnails
 from .dataset import Dataset
@@ -17,17 +16,10 @@ PAGE = "audit.html"
 BLIND = "blind"
 
 
-def require_room(out: Path) -> None:
+def require_room_for_audit(out: Path) -> None:
     require_outside_release(out)
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give `--out` a folder.")
-    try:
-        stored_audit(out)
-    except InputError:
-        raise InputError(
-            f"{out / AUDIT} is no audit that this version wrote, so it was left as it is. "
-            "Give `--out` another folder."
-        ) from None
+    require_room(out, [AUDIT, PAGE])
+    stored_audit(out)
 
 
 def write_audit(out: Path, dataset: Dataset, audit: Audit, notes: Sequence[str]) -> Path:

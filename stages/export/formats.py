@@ -51,5 +51,5 @@ def export_release(
     if not suite.entries:
         raise InputError(f"{release} has no items{f' in {split}' * bool(split)} to export.")
     with exporting(out, name, suite.manifest.name) as folder:
-        items = FORMATS[name](job := Job(suite, folder, media_root))
+        items = FORMATS[name](job := Job(suite, folder, media_root, suite.manifest.audit_notes))
     return {"format": name, "out": out, "items": items, "warnings": job.warnings}

@@ -32,12 +32,7 @@ class Job:
     @cached_property
     def splits(self) -> dict[str, list[Entry]]:
         """Those that have items."""
-        manifest, splits = self.suite.manifest, {}
-        for split in manifest.splits:
-            files = set(manifest.data_files(split))
-            if entries := [entry for entry in self.suite.entries if entry.item.origin in files]:
-                splits[split] = entries
-        return splits
+        return {split: self.suite.only([split]).entries for split in self.suite.splits}
 
     def note(self, count: int, what: str) -> None:
         if count:

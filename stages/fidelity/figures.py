@@ -1,14 +1,14 @@
 """How far estimates lie from the truth, and how alike they rank the models."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.stats import kendalltau, rankdata
 
-from ...evaluator.intervals import Array, Figure, Z, figure, no_figure
+from ...evaluator.intervals import Array, Figure, figure, no_figure, student
 from .trials import Estimates
 
 _MOST_RANKED = 1000
@@ -20,16 +20,16 @@ def draw_errors(estimates: Array, truth: Array) -> Array:
     return np.asarray(100 * np.abs(estimates - truth).mean(axis=1))
 
 
-def _standard_error(values: Array) -> float:
-    return float(values.std(ddof=1) / math.sqrt(len(values)))
+def _half_width(values: Array) -> float:
+    return student(len(values) - 1) * float(values.std(ddof=1) / math.sqrt(len(values)))
 
 
 def error_ratio(errors: Array, baseline: Array) -> Figure:
     if baseline.mean() < 1e-9:
         return no_figure()
     ratio = errors.mean() / baseline.mean()
-    spread = math.hypot(_standard_error(errors), ratio * _standard_error(baseline))
-    half = 0 if errors is baseline else Z * spread / baseline.mean()
+    spread = math.hypot(_half_width(errors), ratio * _half_width(baseline))
+    half = 0 if errors is baseline else spread / baseline.mean()
     return figure(ratio, ratio - half, ratio + half)
 
 
@@ -51,7 +51,7 @@ def rank_agreement(estimates: Array, truth: Array) -> dict[str, float | None]:
 def method_figures(own: Estimates, whole: Estimates, baseline: Array | None) -> dict[str, Any]:
     """`baseline` has uniform sampling's errors, unless these are its own estimates."""
     errors = draw_errors(own.pool, whole.pool)
-    half = Z * _standard_error(errors)
+    half = _half_width(errors)
     covered = (own.low - 1e-12 <= whole.pool) & (whole.pool <= own.high + 1e-12)
     return {
         "error": float(errors.mean()),
@@ -66,12 +66,12 @@ def method_figures(own: Estimates, whole: Estimates, baseline: Array | None) -> 
     }
 
 
-def size_needed(sizes: Sequence[int], errors: Sequence[float], pool: int, wanted: float) -> int:
+def size_needed(curve: Mapping[int, float], pool: int, wanted: float) -> int:
     """From which size on the error stays below `wanted`; the smallest size if all do.
 
     A sample's squared error is linear in one over its size, and so it is interpolated.
     """
-    points = [*zip(sizes, errors, strict=True), (pool, 0.0)]
+    points = [*curve.items(), (pool, 0.0)]
     for (small, above), (large, below) in reversed(list(pairwise(points))):
         if above > wanted:
             share = (wanted**2 - below**2) / (above**2 - below**2)
@@ -79,4 +79,4 @@ def size_needed(sizes: Sequence[int], errors: Sequence[float], pool: int, wanted
             # The curve's noise leaves two digits.
             step: int = 10 ** max(0, len(str(size)) - 2)
             return min(large, step * math.ceil(size / step))
-    return sizes[0]
+    return min(curve)

@@ -6,28 +6,39 @@ from pathlib import Path
 from typing import Any
 
 from ...evaluator.files import write_text
-from ...schemas.errors import InputError
-from ...schemas.release import is_release
+from ..outputs import require_outside_release, require_room
 from ..pages.render import render
 
-FORMAT = 1
+FORMAT = 2
+FIGURES, PLOT, PAGE = "fidelity.json", "fidelity.svg", "fidelity.html"
+_RENAMED_SINCE_1 = {"random": "uniform", "random-by-dimension": "random"}
+
+
+def read_fidelity(path: Path) -> dict[str, Any]:
+    figures: dict[str, Any] = json.loads(path.read_bytes())
+    if figures.pop("format") == 1:
+        parts = [
+            (figures, "methods"),
+            *[(figures["reference"], "agreement")] * bool(figures["reference"]),
+        ]
+        for owner, key in parts:
+            owner[key] = {_RENAMED_SINCE_1.get(name, name): own for name, own in owner[key].items()}
+    return figures
 
 
 def fidelity_files(figures: Mapping[str, Any]) -> dict[str, str]:
     return {
-        "fidelity.json": json.dumps({"format": FORMAT, **figures}, indent=2) + "\n",
-        "fidelity.svg": render("fidelity.svg", fidelity=figures),
+        FIGURES: json.dumps({"format": FORMAT, **figures}, indent=2) + "\n",
+        PLOT: render(PLOT, fidelity=figures),
     }
 
 
-def require_outside_release(out: Path) -> None:
-    if is_release(out):
-        raise InputError(
-            f"{out} is a release, whose files are checked. Give `--out` another folder."
-        )
+def require_room_for_fidelity(out: Path) -> None:
+    require_outside_release(out)
+    require_room(out, [FIGURES, PLOT, PAGE])
 
 
 def write_fidelity(out: Path, name: str, figures: Mapping[str, Any]) -> Path:
     for file, text in fidelity_files(figures).items():
         write_text(out / file, text)
-    return write_text(out / "fidelity.html", render("fidelity.html", name=name, fidelity=figures))
+    return write_text(out / PAGE, render(PAGE, name=name, fidelity=figures))

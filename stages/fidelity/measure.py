@@ -1,7 +1,7 @@
 """Compare the selection methods on models that the selection did not see."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,12 @@ from ..results.past import FOLDS, PastResults, deal_folds
 from ..selection.pool import Pool
 from ..vectors import Indices
 from .figures import draw_errors, method_figures, rank_agreement, size_needed
-from .trials import STRATIFIED, UNIFORM, WITH_RESULTS, Estimates, Trials
+from .trials import UNIFORM, WITH_RESULTS, Estimates, Trials
 
 DRAWS = 200
 # Subsets for each draw. The baseline is in every ratio and is cheap; K-Means is a hundred times
 # dearer than the rest. With results, a draw is a subset for each fold.
-_SUBSETS = {UNIFORM: 20, STRATIFIED: FOLDS, "kmeans": 0.2, "spread": FOLDS, WITH_RESULTS: 1}
+_SUBSETS = {UNIFORM: 20, "random": FOLDS, "kmeans": 0.2, "spread": FOLDS, WITH_RESULTS: 1}
 _CURVE_SHARE = 0.3
 _CURVE_POINTS = 6
 _FEWEST_SUBSETS, _MOST_SUBSETS = 4, 10_000
@@ -36,8 +36,8 @@ class Study:
     draws: int = DRAWS
     wanted_error: float = 1.0
     reference: Mapping[str, float] | None = None
-    # The release's own items, if its selection saw no results.
-    kept: Collection[str] = ()
+    # The weights of the release's own items, if its selection saw no results.
+    kept: Mapping[str, float] = field(default_factory=dict)
 
 
 def complete_part(past: PastResults, notes: list[str]) -> tuple[Indices, list[str], Array]:
@@ -93,7 +93,8 @@ def measure_fidelity(
     if skipped := sum(count for name, count in pool.sizes.items() if not quotas[name]):
         notes.append(f"{skipped:,} items are in dimensions with no quota, which adds to the error")
     sizes = _curve_sizes(size, len(rows), sum(map(bool, pool.sizes.values())))
-    steps = iter(range(1, len(methods) * len(sizes) + 1))
+    total = len(methods) * len(sizes)
+    steps = iter(range(1, total + 1))
 
     def run(method: str, at: int) -> Estimates:
         own = Select(size=at, allocation=study.settings.allocation)
@@ -102,20 +103,27 @@ def measure_fidelity(
         estimates = trials.run(
             method, shares, min(max(_FEWEST_SUBSETS, round(count)), _MOST_SUBSETS)
         )
-        if on_progress:
-            on_progress("draw subsets", next(steps), len(methods) * len(sizes))
+        if on_progress and (step := next(steps, None)):
+            on_progress("draw subsets", step, total)
         return estimates
+
+    def error(estimates: Estimates) -> float:
+        return float(draw_errors(estimates.pool, whole.pool).mean())
 
     whole, drawn = trials.whole(), {method: run(method, size) for method in methods}
     baseline, figures = draw_errors(drawn[UNIFORM].pool, whole.pool), {}
     for method, own in drawn.items():
-        curve = (own if at == size else run(method, at) for at in sizes)
-        errors = [float(draw_errors(point.pool, whole.pool).mean()) for point in curve]
+        curve = {at: error(own if at == size else run(method, at)) for at in sizes}
+        # If the smallest size will do, the size needed lies further down.
+        while (least := min(curve)) > 1 and max(curve.values()) <= study.wanted_error:
+            curve = {least // 2: error(run(method, least // 2))} | curve
         figures[method] = method_figures(own, whole, None if method == UNIFORM else baseline) | {
-            "curve": [{"size": at, "error": e} for at, e in zip(sizes, errors, strict=True)],
-            "size_needed": size_needed(sizes, errors, len(rows), study.wanted_error),
+            "curve": [{"size": at, "error": own} for at, own in curve.items()],
+            "size_needed": size_needed(curve, len(rows), study.wanted_error),
         }
-    actual = _of_release(trials, study.kept, quotas)
+    # K-Means draws nothing, so `eval` gives it no interval.
+    figures["kmeans"] |= {"coverage": None, "half_width": None}
+    actual = _of_release(trials, study.kept, size)
     ranked = {"pool": whole, **drawn, **({"release": actual} if actual else {})}
     return {
         "pool": len(rows),
@@ -141,14 +149,12 @@ def _curve_sizes(size: int, pool: int, dimensions: int) -> list[int]:
     return sorted({size, *(int(at) for at in spaced if at < pool and not 0.75 < at / size < 1.3)})
 
 
-def _of_release(
-    trials: Trials, kept: Collection[str], quotas: Mapping[str, int]
-) -> Estimates | None:
-    pool = trials.pool
-    own = {name: [r for r in rows if pool.ids[r] in kept] for name, rows in pool.members.items()}
-    if {name: len(rows) for name, rows in own.items()} != quotas:
+def _of_release(trials: Trials, kept: Mapping[str, float], size: int) -> Estimates | None:
+    rows = [row for row, item in enumerate(trials.pool.ids) if item in kept]
+    if not len(rows) == len(kept) == size:
         return None
-    return trials.of_subsets(np.array([[row for rows in own.values() for row in rows]]), quotas)
+    weights = np.array([kept[trials.pool.ids[row]] for row in rows])
+    return trials.of_weighted(np.array(rows), weights)
 
 
 def _against(

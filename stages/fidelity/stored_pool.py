@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 from ...evaluator.suite import Suite
 from ...schemas.dimensions import DimensionSet
 from ...schemas.release import VECTORS, verified_file
-from ..selection.pool import Pool
+from ..selection.pool import TRAITS, Pool
 from ..vectors import Vectors
 
 EXTENDED_NOTE = (
@@ -21,11 +21,12 @@ def stored_pool(suite: Suite, notes: list[str]) -> Pool:
     ids = table["id"].to_pylist()
     labels = dict(zip(*suite.ledger.select(["id", "dimension"]).to_pydict().values(), strict=True))
     if "traits" in table.column_names:
-        traits = matrix(table["traits"])
+        # Older releases have two more, which `spread` no longer uses.
+        traits = matrix(table["traits"])[:, :TRAITS]
     else:
         traits = np.zeros((len(ids), 1), np.float32)
         notes.append("the release has no `traits`, so `spread` does worse here than in a new build")
-    if suite.manifest.extends.get("approximate"):
+    if suite.manifest.extends:
         notes.append(EXTENDED_NOTE)
     path = verified_file(suite.folder, suite.manifest, "dimensions.json")
     defined = DimensionSet.model_validate_json(path.read_bytes())

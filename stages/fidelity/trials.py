@@ -1,17 +1,19 @@
 """Draw many subsets by one method, and estimate every model's scores from each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ...evaluator.intervals import Array, equal_shares, pool_mean
+from ...evaluator.intervals import Array, balanced_shares, pool_mean
+from ...schemas.dimensions import OTHER
 from ...schemas.hashing import derived_seed
 from ..selection.pool import Pool
 from ..selection.select import draw_subsets
 from ..vectors import Indices
 
-UNIFORM, STRATIFIED, WITH_RESULTS = "random", "random-by-dimension", "spread+results"
+UNIFORM, WITH_RESULTS = "uniform", "spread+results"
 _NUMBERS_AT_ONCE = 4_000_000
 
 
@@ -47,8 +49,7 @@ class Trials:
             subsets = np.array([random.choice(items, size, replace=False) for _ in range(count)])
             return self._estimate(subsets, [size], [items], False, self.scores)
         if method != WITH_RESULTS:
-            own = "random" if method == STRATIFIED else method
-            subsets = draw_subsets(self.pool, quotas, own, seed, count)
+            subsets = draw_subsets(self.pool, quotas, method, seed, count)
             return self.of_subsets(subsets, quotas, method == "spread")
         merged = Estimates(*(np.empty((count, self.scores.shape[1])) for _ in range(4)))
         for number, unseen in enumerate(self.folds):
@@ -68,20 +69,35 @@ class Trials:
     ) -> Estimates:
         filled = [name for name in self.pool.members if quotas[name]]
         drawn, sizes = ([counts[name] for name in filled] for counts in (quotas, self.pool.sizes))
-        return self._estimate(
-            subsets, drawn, sizes, lined_up, self.scores if scores is None else scores
-        )
+        own = self.scores if scores is None else scores
+        found = self._estimate(subsets, drawn, sizes, lined_up, own)
+        # As in `eval`: of a dimension with no quota, anything may be true.
+        share = sum(sizes) / len(self.scores)
+        return replace(found, low=share * found.low, high=1 - share * (1 - found.high))
+
+    def of_weighted(self, rows: Indices, weights: Array) -> Estimates:
+        """One subset, with no interval."""
+        taken = self.scores[rows]
+        estimate = np.average(taken, 0, weights)[None]
+        return Estimates(estimate, estimate, estimate, (self._shares(rows) @ taken)[None])
+
+    @cached_property
+    def _codes(self) -> tuple[Array, Array]:
+        labels = np.array(self.pool.labels)
+        return np.unique(labels, return_inverse=True)[1], labels == OTHER
+
+    def _shares(self, rows: Indices) -> Array:
+        return balanced_shares(*(column[rows] for column in self._codes))
 
     def _estimate(
         self, subsets: Indices, drawn: list[int], sizes: list[int], lined_up: bool, scores: Array
     ) -> Estimates:
-        codes = np.unique(self.pool.labels, return_inverse=True)[1]
         by_model, parts = np.ascontiguousarray(scores.T), []
         step = max(1, _NUMBERS_AT_ONCE // (subsets.shape[1] * len(by_model)))
         for start in range(0, len(subsets), step):
             rows = subsets[start : start + step]
             taken = by_model[:, rows]
-            shares = np.array([equal_shares(own)[2] for own in codes[rows]])
+            shares = np.array([self._shares(own) for own in rows])
             balanced = np.einsum("msn,sn->ms", taken, shares)
             parts.append((*pool_mean(taken, drawn, sizes, lined_up), balanced))
         return Estimates(*(np.hstack(part).T for part in zip(*parts, strict=True)))

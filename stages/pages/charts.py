@@ -7,8 +7,8 @@ from typing import Any
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 560, 28, 350
 # Told apart by their dashes as well, for readers who do not see the colours.
 _STYLES = {
-    "random": ("#1d2530", "7 4"),
-    "random-by-dimension": ("#8a94a3", "2 3"),
+    "uniform": ("#1d2530", "7 4"),
+    "random": ("#8a94a3", "2 3"),
     "kmeans": ("#d9730d", "9 3 2 3"),
     "spread": ("#2563a8", "none"),
     "spread+results": ("#17915a", "none"),

@@ -35,7 +35,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "text": _markdown_text,
         "n": "{:,}".format,
-        "percent": "{:.1%}".format,
+        "percent": lambda share: "\N{EN DASH}" if share is None else f"{share:.1%}",
         "points": lambda share: "\N{EN DASH}" if share is None else f"{100 * share:.1f}",
         "fixed": lambda value: "undefined" if value is None else f"{value:.2f}",
         "figure": lambda value: "undefined" if value is None else f"{value:.3f}",

@@ -1,14 +1,13 @@
 """What the owner should know before a form goes out."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from ...evaluator.suite import Suite
 from ...schemas.episodes import world_key
+from ...schemas.item import Item
 from ...schemas.release import Published
-from ...schemas.spelling import loose
 from ..release.licences import UNKNOWN, hub_licence
-from .form import split_entries
-from .hidden_items import hidden_items
 
 # The licence of these presets covers their questions alone.
 _OWN_TERMS = {
@@ -19,33 +18,35 @@ _OWN_TERMS = {
 }
 
 
-def media_cautions(suite: Suite, published: Published) -> list[str]:
-    licences = suite.columns(["license"])
-    pictured = [
-        entry.item
-        for entry in suite.entries
-        if entry.item.pictures and entry.item.source not in published.without_media
-    ]
-    unknown = {i.source for i in pictured if hub_licence(licences[i.id]["license"]) == UNKNOWN}
+def _pictured(suite: Suite, published: Published) -> list[Item]:
+    items = (entry.item for entry in suite.entries)
+    return [item for item in items if item.pictures and item.source not in published.without_media]
+
+
+def restricted_media(suite: Suite, published: Published) -> list[str]:
+    """Each with its remedy."""
     presets = {own["name"]: own.get("preset") for own in suite.manifest.recipe["sources"]}
-    notes = []
-    for source, count in sorted(Counter(item.source for item in pictured).items()):
-        if kind := _OWN_TERMS.get(presets.get(source) or ""):
-            doubt = f"its {kind} have terms of their own"
-        elif source in unknown:
-            doubt = "its licence is unknown"
-        else:
-            continue
-        notes.append(
-            f"{source}: {count:,} items have pictures embedded, and {doubt}; if they may not be "
-            f"shared, give --without-media-of {source}"
-        )
-    return notes
+    return [
+        f"the {kind} of {source} have terms of their own, which may bar sharing them. Give "
+        f"--without-media-of {source}, or --private."
+        for source in sorted({item.source for item in _pictured(suite, published)})
+        if (kind := _OWN_TERMS.get(presets.get(source) or ""))
+    ]
 
 
-def hiding_cautions(suite: Suite, published: Published) -> list[str]:
-    items = [entry.item for entry in split_entries(suite, published.hidden)]
-    public = hidden_items(items)
+def media_cautions(suite: Suite, published: Published) -> list[str]:
+    licences, pictured = suite.columns(["license"]), _pictured(suite, published)
+    unknown = (i.source for i in pictured if hub_licence(licences[i.id]["license"]) == UNKNOWN)
+    return [
+        f"{source}: {count:,} items have pictures embedded, and its licence is unknown; if they "
+        f"may not be shared, give --without-media-of {source}"
+        for source, count in sorted(Counter(unknown).items())
+    ]
+
+
+def hiding_cautions(suite: Suite, published: Published, public: Mapping[str, Item]) -> list[str]:
+    """`public` has the hidden items' public forms, by their private ids."""
+    items = [entry.item for entry in suite.entries if entry.item.id in public]
     absent = [
         shown.reference
         for item in items
@@ -53,11 +54,6 @@ def hiding_cautions(suite: Suite, published: Published) -> list[str]:
         if own.reference and not own.hash
     ]
     notes = []
-    if named := sorted(set(filter(None, absent))):
-        notes.append(
-            f"hidden items still name {len(named):,} absent media, such as {named[0]}, because "
-            "nothing else finds them; check that the names give no answer away"
-        )
     if spelt := absent.count(None):
         notes.append(
             f"the names of {spelt:,} absent media hold the answer and were withheld, so those "
@@ -76,15 +72,3 @@ def hiding_cautions(suite: Suite, published: Published) -> list[str]:
     if items and published.without_media:
         notes.append("no recipe to fill in the media is included, as it would fill in the answers")
     return notes
-
-
-def telling_dimensions(suite: Suite, published: Published) -> list[str]:
-    """The sources most of whose hidden items have their answer for a dimension."""
-    entries = split_entries(suite, published.hidden)
-    sizes = Counter(entry.item.source for entry in entries)
-    telling = Counter(
-        entry.item.source
-        for entry in entries
-        if entry.item.answer and loose(entry.dimension) == loose(entry.item.answer_text or "")
-    )
-    return sorted(source for source, count in telling.items() if 2 * count > sizes[source])

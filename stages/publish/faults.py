@@ -39,7 +39,7 @@ _DETAIL_CHARACTERS = 400
 
 
 class UnreachableError(BenchloomError):
-    """Every attempt met a fault that may pass."""
+    """The Hub gave no answer, or every attempt met a fault that may pass."""
 
 
 def patiently(repository: Repository, attempt: Callable[[], T], attempts: int = ATTEMPTS) -> T:
@@ -125,4 +125,5 @@ def _refusal(repository: Repository, status: int | None, detail: str) -> Benchlo
             f"there is no permission to write to {repository.name} ({detail}). Check the owner's "
             "name, and that the token may write to its datasets."
         )
-    return BenchloomError(f"publishing to {repository.url} stopped: {detail}.")
+    kind = BenchloomError if status else UnreachableError
+    return kind(f"publishing to {repository.url} stopped: {detail}.")

@@ -1,13 +1,13 @@
 """What a form with hidden answers says. Whatever is not named here is withheld."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pyarrow as pa
 
-from ...evaluator.suite import Entry
+from ...evaluator.suite import Suite
 from ...schemas.dimensions import DimensionSet
-from ...schemas.item import Item, reason_code
+from ...schemas.item import reason_code
 from ...schemas.release import LEDGER_SCHEMA, Manifest
 from ..duplicates.groups import assign_groups
 from ..release.contents import media_cells
@@ -15,12 +15,13 @@ from ..release.tables import Row
 from .hidden_items import hidden_items
 
 _OF_ROW = ("source", "question", "choices", "answer_type", "dimension", "weight", "license")
-# Voters never see an answer.
-_OF_LEDGER = ("source", "dimension", "votes", "tie", "fate", "split", "draw_order")
+# Voters never see an answer. The order of a draw puts items with like results side by side.
+_OF_LEDGER = ("source", "dimension", "votes", "tie", "fate", "split", "stratum")
 _OF_OPEN_LEDGER = ("id", "source_id", "origin", "content_hash", "group", "review")
 _OF_MANIFEST: dict[str, Any] = {
     **dict.fromkeys(("format", "generator", "name", "models", "prompts", "device"), True),
     **dict.fromkeys(("precision", "counts", "sources", "dimensions", "splits", "reasons"), True),
+    "extends": {"approximate"},
     "validation": {"passed", "rules"},
     "generation": {"drafted", "passed", "gates", "decoys", "auc", "uses"},
     # Too little to build from: a generator's recipe and seed would make the answers again.
@@ -33,6 +34,8 @@ _OF_MANIFEST: dict[str, Any] = {
         "select": {"method", "allocation"},
     },
 }
+# What the other checks count depends on the keys.
+_FINDINGS_SHOWN = ("missing_media", "broken_media", "repeated_choices", "license")
 _OF_DIMENSIONS: dict[str, Any] = {
     **dict.fromkeys(("format", "method", "other", "voters", "stable", "agreement"), True),
     "dimensions": {"__all__": {"name", "definition"}},
@@ -40,8 +43,11 @@ _OF_DIMENSIONS: dict[str, Any] = {
 
 
 class HiddenSplits:
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self.items: dict[str, Item] = hidden_items(entry.item for entry in entries)
+    def __init__(self, suite: Suite, splits: Collection[str]) -> None:
+        """What the release itself already hides keeps its names."""
+        self._suite, self._splits = suite, splits
+        entries = suite.only(set(splits).difference(suite.hidden_splits)).entries
+        self.items = hidden_items((entry.item for entry in entries), suite.origins)
         # Two scenes of one group need the same tools, so only a shared picture joins items here.
         self._groups = assign_groups(
             {
@@ -66,9 +72,9 @@ class HiddenSplits:
             "meta": "{}",
         }
 
-    def ledger(self, ledger: pa.Table, kept: set[str]) -> pa.Table:
+    def ledger(self) -> pa.Table:
         """A dropped item may be a copy of a hidden one, or its rival, so it loses its names."""
-        rows = ledger.to_pylist()
+        rows, kept = self._suite.ledger.to_pylist(), {e.item.id for e in self._suite.entries}
         shown = {row["id"]: {name: row.get(name) for name in _OF_LEDGER} for row in rows}
         for row in rows:
             own = shown[row["id"]]
@@ -82,8 +88,12 @@ class HiddenSplits:
         nameless = sorted((own for own in shown.values() if "id" not in own), key=str)
         for number, own in enumerate(nameless, 1):
             own["id"] = f"{own['source']}-dropped-{number}"
+        # Only an item with the same key is a duplicate, so a count of them tells of the key.
+        twins = {
+            row["id"]: shown[row["id"]]["id"] for row in rows if row["split"] not in self._splits
+        }
         for row in rows:
-            shown[row["id"]]["twin"] = shown.get(row["twin"], {}).get("id")
+            shown[row["id"]]["twin"] = twins.get(row["twin"])
         return pa.Table.from_pylist(sorted(shown.values(), key=_id), LEDGER_SCHEMA)
 
 
@@ -96,6 +106,12 @@ def hidden_manifest(manifest: Manifest) -> Manifest:
     # Equal counts are in the order of the private ids.
     shown["reasons"] = dict(sorted(manifest.reasons.items()))
     return Manifest(**shown, inputs={}, warnings=[], checksums={})
+
+
+def hidden_verdict(verdict: dict[str, Any]) -> dict[str, Any]:
+    found = verdict.get("findings", {})
+    shown = {check: found[check] for check in _FINDINGS_SHOWN if check in found}
+    return verdict and verdict | {"findings": shown}
 
 
 def hidden_dimensions(dimensions: DimensionSet) -> DimensionSet:

@@ -8,7 +8,7 @@ release, and needs no secret or table to score replies to them.
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ...evaluator.suite import ASKS_REASON, HIDDEN_SCENE
 from ...schemas.episodes import world_key
@@ -24,11 +24,12 @@ _SHOWN_OF_WORLD = {"task", "setting", "level"}
 _SHORTEST_TELLING = 3
 
 
-def hidden_items(items: Iterable[Item]) -> dict[str, Item]:
-    """The public form of each item, by its private id."""
+def hidden_items(items: Iterable[Item], origins: Mapping[str, str]) -> dict[str, Item]:
+    """The public form of each item, by its private id. `origins` are the ledger's."""
     hidden: dict[str, Item] = {}
     seen: Counter[str] = Counter()
-    for item in items:
+    # Items that look the same are numbered in an order that nobody can work out from their keys.
+    for item in sorted(items, key=lambda item: digest(origins.get(item.id), item.source_id)):
         public = hidden[item.id] = _without_answer(item)
         stem = f"{item.source}-{digest(item.source, 'hidden', public.content_hash)[:16]}"
         # Items that now look the same get the same prompt, so either may take either reply.

@@ -77,15 +77,19 @@ class Repository:
         manifest = self._manifest(info.sha) if MANIFEST in files else {}
         return Remote(info.sha, bool(info.private), files, manifest, self._tagged())
 
-    def _manifest(self, commit: str | None) -> dict[str, Any]:
+    def read(self, remote: Remote, name: str) -> bytes:
         with tempfile.TemporaryDirectory() as work:
             path = self._api.hf_hub_download(
-                self.name, MANIFEST, repo_type=_KIND, revision=commit, cache_dir=work
+                self.name, name, repo_type=_KIND, revision=remote.head, cache_dir=work
             )
-            try:
-                data = json.loads(Path(path).read_bytes())
-            except (ValueError, RecursionError):
-                return {}
+            return Path(path).read_bytes()
+
+    def _manifest(self, commit: str | None) -> dict[str, Any]:
+        content = self.read(Remote(commit), MANIFEST)
+        try:
+            data = json.loads(content)
+        except (ValueError, RecursionError):
+            return {}
         ours = isinstance(data, dict) and str(data.get("generator")).startswith("benchloom ")
         return data if ours else {}
 

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,9 @@ from ...schemas.hashing import file_digest
 from ...schemas.release import CARD, Manifest, Published, is_release, read_manifest
 from ..audit.release import audit_release
 from ..release.placement import replacing, require_replaceable
-from .cautions import hiding_cautions, media_cautions, telling_dimensions
-from .form import write_form
+from .cautions import hiding_cautions, media_cautions, restricted_media
+from .form import Form
+from .give_aways import give_aways
 from .hub import Repository
 from .upload import Upload
 
@@ -34,6 +35,8 @@ class Request:
     hide_answers: Sequence[str]
     # True stands for every source.
     without_media: bool | Sequence[str]
+    keep: Sequence[str]
+    without_fields: Sequence[str]
     out: Path | None
 
 
@@ -42,7 +45,7 @@ def publish_release(
 ) -> dict[str, Any]:
     manifest = read_manifest(request.release)
     published = _wanted(request, manifest)
-    _check_out(request)
+    _check_out(request, manifest.name)
     repository = Repository(request.repo, request.tag, writing=not request.dry_run)
     audit = audit_release(request.release)
     published.failed = _failed(audit, request)
@@ -50,15 +53,14 @@ def publish_release(
     with tempfile.TemporaryDirectory(prefix="benchloom-") as work:
         folder = request.out or Path(work)
         with _readable(request.release):
-            suite, warnings = _opened(request, manifest, published)
-            verdict = audit.summary()
-            if request.out:
-                with replacing(request.out) as partial:
-                    form = write_form(suite, published, verdict, partial, link=False)
-            else:
-                form = write_form(suite, published, verdict, folder, link=True)
+            form = Form(_opened(request.release, manifest), published)
+            warnings = _admitted(request, form, manifest)
+            with (
+                replacing(folder, manifest.name) if request.out else nullcontext(folder) as partial
+            ):
+                written = form.write(audit.summary(), partial, link=not request.out)
         on_progress("derive", 1, 1)
-        upload = Upload(repository, folder, form, published, request.private, request.force)
+        upload = Upload(repository, folder, written, form, request.private, request.force)
         remote, changes = upload.rehearse() if request.dry_run else upload.carry_out()
         on_progress("compare" if request.dry_run else "upload", 1, 1)
         size = sum((folder / name).stat().st_size for name in changes.added)
@@ -76,6 +78,9 @@ def publish_release(
         "failed_checks": published.failed,
         "hidden": published.hidden,
         "without_media": published.without_media,
+        "withheld": form.private.withheld,
+        "fields": form.private.fields,
+        "compared": upload.compared,
         "out": request.out,
         "warnings": warnings + upload.warnings,
     }
@@ -89,6 +94,8 @@ def _wanted(request: Request, manifest: Manifest) -> Published:
         repo=request.repo,
         hidden=_among([*request.hide_answers, *earlier.hidden], manifest.splits, "split"),
         without_media=_among([*sources, *earlier.without_media], manifest.sources, "source"),
+        kept=sorted(set(request.keep)),
+        without_fields=sorted({*request.without_fields, *earlier.without_fields}),
     )
 
 
@@ -101,15 +108,15 @@ def _among(written: Sequence[str], known: Iterable[str], kind: str) -> list[str]
     return sorted(set(written))
 
 
-def _check_out(request: Request) -> None:
+def _check_out(request: Request, name: str) -> None:
     if (out := request.out) is None:
         return
-    require_replaceable(out)
     one, other = out.resolve(), request.release.resolve()
     if one.is_relative_to(other) or other.is_relative_to(one):
         raise InputError(f"--out {out} overlaps the release itself. Give a folder beside it.")
     if is_release(out) and not read_manifest(out).published:
         raise InputError(f"--out {out} holds a built release, which would be lost. Give another.")
+    require_replaceable(out, name)
 
 
 def _failed(audit: Audit, request: Request) -> list[str]:
@@ -122,27 +129,31 @@ def _failed(audit: Audit, request: Request) -> list[str]:
     return failed
 
 
-def _opened(request: Request, manifest: Manifest, published: Published) -> tuple[Suite, list[str]]:
-    """The release as its files now are, and what to warn of."""
-    folder, notes = request.release, []
+def _opened(folder: Path, manifest: Manifest) -> Suite:
+    """The release as its files now are."""
     found = {n: file_digest(folder / n) for n in manifest.checksums if (folder / n).is_file()}
     for name in sorted(name for name in found if found[name] != manifest.checksums[name]):
         # A stranger's release must not be able to have a file of the user's uploaded.
         if not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{folder / name} links to another file than the release's own.")
-        if name == CARD:
-            notes.append(f"the card is written anew, without the changes made to {folder / CARD}")
-    suite = read_suite(folder, manifest.model_copy(update={"checksums": found}))
+    return read_suite(folder, manifest.model_copy(update={"checksums": found}))
+
+
+def _admitted(request: Request, form: Form, manifest: Manifest) -> list[str]:
+    """Refuses what could not be taken back, and returns what to warn of."""
+    suite, published, public = form.suite, form.published, form.hidden.items
+    refusals = [f"hiding would be in vain: {leak}" for leak in give_aways(suite, public)]
+    refusals += [] if request.private else restricted_media(suite, published)
+    if refusals and not request.force:
+        raise BenchloomError(
+            "\n".join([*refusals, "Nothing was published; --force overrules this."])
+        )
+    notes = refusals
+    if suite.manifest.checksums.get(CARD) != manifest.checksums.get(CARD):
+        notes.append(f"the card is written anew, without the changes made to {suite.folder / CARD}")
     if published.failed:
         notes.append(f"it failed its audit at {', '.join(published.failed)}, and its card says so")
-    if telling := telling_dimensions(suite, published):
-        leak = f"the dimensions of {', '.join(telling)} are their items' answers"
-        if not request.force:
-            raise BenchloomError(
-                f"{leak}, so hiding would be in vain. Build with other dimensions, or give --force."
-            )
-        notes.append(leak)
-    return suite, notes + media_cautions(suite, published) + hiding_cautions(suite, published)
+    return notes + media_cautions(suite, published) + hiding_cautions(suite, published, public)
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ...schemas.errors import BenchloomError, InputError
 from ...schemas.hashing import file_digest
-from ...schemas.release import CARD, DATA_FOLDER, MANIFEST, Manifest, Published
+from ...schemas.release import MANIFEST, Manifest
 from .faults import UnreachableError, patiently
+from .form import Form
 from .hub import Remote, Repository
-
-_WITHHELD = {"hidden": "the answers of", "without_media": "the media of"}
+from .losses import late_media, losses
 
 
 @dataclass(frozen=True)
@@ -27,26 +27,37 @@ class Upload:
     repository: Repository
     folder: Path
     manifest: Manifest
-    published: Published
+    form: Form
     private: bool
     force: bool
     warnings: list[str] = field(default_factory=list)
     # As the repository was first seen, and what that called for.
     first: tuple[Remote, Changes] | None = None
 
+    @property
+    def compared(self) -> bool:
+        return self.first is not None
+
     @cached_property
     def files(self) -> dict[str, str]:
         return self.manifest.checksums | {MANIFEST: file_digest(self.folder / MANIFEST)}
 
     def rehearse(self) -> tuple[Remote, Changes]:
+        def compare() -> tuple[Remote, Changes]:
+            return (remote := self.repository.look()), self._admitted(remote)
+
         try:
-            remote = patiently(self.repository, self.repository.look, attempts=1)
+            found = patiently(self.repository, compare, attempts=1)
         except UnreachableError:
-            self.warnings.append(f"{self.repository.url} did not answer, so every file is listed")
+            self.warnings.append(
+                f"{self.repository.url} did not answer, so every file is listed as new. Not "
+                "compared: which files differ or would be deleted, the tag, whether the repository "
+                "is private, and which release, card and hidden answers it holds"
+            )
             return Remote(), self._changes(Remote())
         if not self.repository.token:
             self.warnings.append("there is no token, so a private repository looks like none")
-        return remote, self._admitted(remote)
+        return found
 
     def carry_out(self) -> tuple[Remote, Changes]:
         """The repository afterwards, and what was changed."""
@@ -96,45 +107,11 @@ class Upload:
                 f"{name}, and a tag is never moved. Give another --tag."
             )
         if not self.first:
-            self._compare_forms(remote)
-            self._note_others(remote, changes)
+            lost = losses(self.repository, remote, self.form, changes.added)
+            if lost and not self.force:
+                raise BenchloomError(
+                    "\n".join([*lost, "Nothing was uploaded; --force overrules this."])
+                )
+            self.warnings += lost + late_media(name, remote, self.form.published)
             self.first = (remote, changes)
         return changes
-
-    def _compare_forms(self, remote: Remote) -> None:
-        """Nothing that was once public can be taken back."""
-        name, form = self.repository.name, remote.manifest.get("published")
-        for key, what in _WITHHELD.items():
-            parts = "splits" if key == "hidden" else "sources"
-            earlier = set(_names(form.get(key) if isinstance(form, dict) else None))
-            now = set(getattr(self.published, key))
-            shown = earlier.intersection(getattr(self.manifest, parts)) - now
-            if shown and not self.force:
-                option = "--hide-answers" if key == "hidden" else "--without-media-of"
-                raise BenchloomError(
-                    f"{name} withholds {what} {', '.join(sorted(shown))}, and this would publish "
-                    f"them. Give {option} {min(shown)}, or --force if that is meant."
-                )
-            if late := now.intersection(_names(remote.manifest.get(parts))) - earlier:
-                self.warnings.append(
-                    f"earlier commits of {name} have {what} {', '.join(sorted(late))}, which "
-                    "anyone who can read it can still fetch; use a new repository to withhold them"
-                )
-
-    def _note_others(self, remote: Remote, changes: Changes) -> None:
-        others = remote.files.keys() - remote.release_files
-        if replaced := sorted(others.intersection(changes.added)):
-            self.warnings.append(
-                f"{', '.join(replaced)} came from no release, and only the history keeps "
-                + ("that card" if replaced == [CARD] else "what was there")
-            )
-        starts = tuple(f"{DATA_FOLDER}/{split}-" for split in self.manifest.splits)
-        for name in sorted(others):
-            if name.startswith(starts) and name.endswith(".parquet"):
-                self.warnings.append(
-                    f"{name} is kept, but `datasets` takes it for a shard; move it"
-                )
-
-
-def _names(value: object) -> list[str]:
-    return list(map(str, value)) if isinstance(value, list | dict) else []

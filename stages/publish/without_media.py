@@ -3,18 +3,23 @@
 import base64
 import json
 import re
+from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
 from ...schemas.hashing import bytes_digest
+from ...schemas.idle_settings import idle_settings, value_at
+from ...schemas.recipe import Recipe
 from ...schemas.release import ITEM_SCHEMA, Manifest
 from ..release.tables import Row
 
 REFILL = "refill.yaml"
 
 # A data URL, or how JPEG, PNG, GIF, WebP, BMP, TIFF, AVIF and MP4 files start in base64.
-_ENCODED = re.compile(
+ENCODED = re.compile(
     r"data:[\w/+.-]*;base64,[\w+/=-]*"
     r"|(?<![A-Za-z0-9+/])(/9j/|iVBOR|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK|AAAA)"
     r"(?:[\w+/=-]|\\[rn]){60,}",
@@ -40,23 +45,27 @@ def row_without_media(row: Row) -> Row:
         left["media"] = [medium | {"present": False} for medium in row["media"]]
     if row.get("meta"):
         # A column of pictures that the recipe gave no role ends up here as text.
-        left["meta"] = _ENCODED.sub("(not included)", row["meta"])
+        left["meta"] = ENCODED.sub("(not included)", row["meta"])
     return left
 
 
 def _holds_media(value: Any) -> bool:
     if isinstance(value, dict | list | tuple):
         return any(map(_holds_media, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, bytes) or (isinstance(value, str) and bool(_ENCODED.search(value)))
+    return isinstance(value, bytes) or (isinstance(value, str) and bool(ENCODED.search(value)))
 
 
 def page_without_media(page: str) -> str:
     """Of any source, because a page does not say whose a thumbnail is."""
-    return _ENCODED.sub("", _THUMBNAIL.sub('<p class="absent">picture not included</p>', page))
+    return ENCODED.sub("", _THUMBNAIL.sub('<p class="absent">picture not included</p>', page))
 
 
 def refill_recipe(manifest: Manifest) -> str:
-    recipe = manifest.recipe | {"extends": "."}
+    recipe = deepcopy(manifest.recipe) | {"extends": "."}
+    # Overrides may have left settings with no effect, which a recipe's file must not have.
+    with suppress(ValidationError):
+        for *place, name in idle_settings(Recipe.model_validate(recipe)):
+            del value_at(recipe, tuple(place))[name]
     return (
         "# Builds this release again, with its media. Paths start at this file's folder: set each\n"
         "# source's `path`, and its `media_root` if it has one, to your own copy.\n"

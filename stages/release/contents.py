@@ -66,6 +66,7 @@ class Contents:
     weights: dict[str, float]
     splits: dict[str, str]
     draw_order: dict[str, int]
+    strata: dict[str, int]
     # Empty unless the build had results.
     fidelity: dict[str, Any]
 
@@ -140,6 +141,7 @@ class Contents:
             "tie": [bool(own and own.tie) for own in voted],
             "group": [self.groups.get(item.id) for item in items],
             "draw_order": [self.draw_order.get(item.id) for item in items],
+            "stratum": [self.strata.get(item.id) for item in items],
             "split": [self.split_of(item) if item.fate == Fate.KEPT else None for item in items],
         }
         for name in (name for name in LEDGER_SCHEMA.names if name not in columns):

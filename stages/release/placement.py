@@ -7,18 +7,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...schemas import store
-from ...schemas.errors import InputError
+from ...schemas.errors import InputError, excerpt
 from ...schemas.locks import holding
 from ...schemas.release import MANIFEST, is_release, read_manifest
 from . import upload
 from .upload import beside
+from .yours import name_aside, yours
 
 
-def require_replaceable(out: Path) -> None:
+def require_replaceable(out: Path, name: str, *earlier: str) -> None:
+    """Only a release of this name may be replaced, or one of these `earlier` names."""
     if (upload.is_occupied if store.is_mirrored(out) else _is_occupied)(out):
         raise InputError(
             f"{out} exists and is not a Benchloom release, so it was left as it is. "
             "Give `--out` a new or empty folder."
+        )
+    if is_release(out) and (there := read_manifest(out).name) not in (name, *earlier):
+        raise InputError(
+            f"{out} holds the release {excerpt(there)}, not {excerpt(name)}, so it was left "
+            "as it is. Give `--out` another folder, or remove that one."
         )
 
 
@@ -43,27 +50,27 @@ def _locked(out: Path) -> Iterator[None]:
         yield
 
 
-def prepare(out: Path) -> None:
+def prepare(out: Path, *names: str) -> None:
     """Find out before a long build, not after it, that its release would have nowhere to go."""
     # No lock is left beside a folder that is refused. Where one lies, a swap may be under way.
     if not store.exists(beside(out, "lock")):
-        require_replaceable(out)
+        require_replaceable(out, *names)
     with upload.locked(out) if store.is_mirrored(out) else _locked(out):
-        require_replaceable(out)
+        require_replaceable(out, *names)
 
 
 @contextmanager
-def replacing(out: Path) -> Iterator[Path]:
+def replacing(out: Path, *names: str) -> Iterator[Path]:
     """A folder to write in, which becomes `out` if the block ends well."""
     if store.is_mirrored(out):
         with upload.locked(out) as require_lock:
-            require_replaceable(out)
+            require_replaceable(out, *names)
             with upload.uploading(out, require_lock) as folder:
                 yield folder
         return
     partial, previous = beside(out, "partial"), beside(out, "previous")
     with _locked(out):
-        require_replaceable(out)
+        require_replaceable(out, *names)
         partial.mkdir()
         try:
             yield partial
@@ -88,9 +95,9 @@ def _carry_over(old: Path, new: Path) -> None:
         paths = (Path(folder, name) for name in names)
         return [p.name for p in paths if p in ours or (new / p.relative_to(old)).is_file()]
 
-    for name in read_manifest(new).checksums:
-        if old / name not in ours and (old / name).is_file():
-            shutil.copy2(old / name, new / f"{name}.yours")
+    for name in yours(old, read_manifest(new).checksums):
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, new / name_aside(old, name))
     shutil.copytree(old, new, symlinks=True, ignore=replaced, dirs_exist_ok=True)
 
 

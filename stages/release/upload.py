@@ -14,6 +14,7 @@ from ...schemas import store
 from ...schemas.errors import InputError
 from ...schemas.locks import holding
 from ...schemas.release import MANIFEST, is_release, read_manifest
+from .yours import name_aside, yours
 
 
 def beside(out: Path, role: str) -> Path:
@@ -40,12 +41,12 @@ def uploading(out: Path, require_lock: Callable[[], None]) -> Iterator[Path]:
     staged = beside(out, "partial")
     with tempfile.TemporaryDirectory(dir=store.own_folder("partial")) as work:
         yield (folder := Path(work))
-        ours, files = _files_of(out) or [], read_manifest(folder).checksums
+        files = read_manifest(folder).checksums
+        for name in yours(out, files) if _files_of(out) else ():
+            _copy(out / name, out / name_aside(out, name))
 
         def send(name: str) -> None:
             require_lock()
-            if name in files and name not in ours and store.exists(out / name):
-                _copy(out / name, out / f"{name}.yours")
             store.push_file(folder / name, staged / name)
 
         store.overlapped(send, files, out)

@@ -47,7 +47,8 @@ def write_release(
 ) -> Manifest:
     """`vectors` has a row for each item of `contents.pool`."""
     recipe, features = provenance.recipe, item_features(extras)
-    with replacing(out) as folder:
+    # A next version may take the place of the one that it extends, whatever that is called.
+    with replacing(out, recipe.name, provenance.extends.get("name", recipe.name)) as folder:
         # `datasets` cannot open a split that has no rows.
         filled = [split for split in recipe.splits if split in contents.splits.values()]
         sizes = {split: write_split(folder, split, contents, features, extras) for split in filled}

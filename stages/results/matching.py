@@ -1,5 +1,6 @@
 """Find the item that a record is about. Where two could be meant, it is an error."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -36,10 +37,16 @@ class ItemIndex:
         self._known = {item.id: item for item in known}
         self._sources = {column_key(row["source"]): row["source"] for row in self.rows.values()}
         self._by_source_id = self._grouped(str)
+        # Of what has been found: the splits of the items that went by their public ids, and the
+        # items that went by their source's id, with no hash to say which form was meant.
+        self.hidden_splits: set[str] = set()
+        self.loosely_named: set[str] = set()
 
     @classmethod
     def of_suite(cls, suite: Suite) -> "ItemIndex":
-        return cls(suite.ledger.select(_COLUMNS).to_pylist(), (e.item for e in suite.entries))
+        return cls(
+            suite.ledger.select([*_COLUMNS, "split"]).to_pylist(), (e.item for e in suite.entries)
+        )
 
     @classmethod
     def of_items(cls, items: Sequence[Item]) -> "ItemIndex":
@@ -72,7 +79,7 @@ class ItemIndex:
     def _by_public_id(self) -> dict[str, tuple[str, str]]:
         """The private id, and the public content hash, of items published with hidden answers."""
         usable = (item for item in self._known.values() if item.fate in (None, Fate.KEPT))
-        hidden = hidden_items(usable)
+        hidden = hidden_items(usable, {item: row["origin"] for item, row in self.rows.items()})
         return {public.id: (item, public.content_hash) for item, public in hidden.items()}
 
     def _as_private(self, item: str, content_hash: str | None) -> tuple[str, str | None]:
@@ -80,6 +87,7 @@ class ItemIndex:
         if item in self.rows or item not in self._by_public_id:
             return item, content_hash
         own, public_hash = self._by_public_id[item]
+        self.hidden_splits.add(self.rows[own].get("split") or "")
         return own, self.rows[own]["content_hash"] if content_hash == public_hash else content_hash
 
     def own_replies(self, replies: Mapping[str, SavedReply]) -> dict[str, SavedReply]:
@@ -102,6 +110,12 @@ class ItemIndex:
 
     def find(self, record: Record, source: str | None) -> str | None:
         """A record about an item with a hidden answer is given the item's own id and hash."""
+        item = self._find(record, source)
+        if item and not record.content_hash and loose(record.id or "") != loose(item):
+            self.loosely_named.add(item)
+        return item
+
+    def _find(self, record: Record, source: str | None) -> str | None:
         if record.position is not None:
             if source is None and len(self._sources) > 1:
                 raise RowError("ambiguous", "the log has no ids; name its source with --source")
@@ -138,6 +152,21 @@ class ItemIndex:
         raise InputError(
             f"{name}: {cause}. Build from the copy of the benchmark that this tool ran on, "
             "or save the results with the source's ids."
+        )
+
+
+def require_known_order(suite: Suite, index: ItemIndex) -> None:
+    """A letter means another option before a shuffle than after it."""
+    if not (index.loosely_named and suite.manifest.recipe.get("shuffle_options")):
+        return
+    metas = suite.columns(["meta"])
+    named = (metas[item] for item in sorted(index.loosely_named & metas.keys()))
+    if moved := next((row for row in named if "option_order" in json.loads(row["meta"])), None):
+        raise InputError(
+            "this release shuffled its options, and the replies go by the source's ids, such as "
+            f"{excerpt(index.rows[moved['id']]['source_id'])}, so their letters may mean either "
+            "order. If they are to this release, save them with its `id`. If they are to the "
+            "source, score them on a build without `shuffle_options`."
         )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...evaluator.baselines import is_baseline
 from ...schemas.errors import InputError
 from .matching import ItemIndex
 from .read import Reader, ResultFile
@@ -35,7 +36,9 @@ def read_past(
     files: Sequence[ResultFile], index: ItemIndex, ids: Sequence[str], source: str | None = None
 ) -> PastResults:
     reader = Reader(index, source)
-    found = reader.scores(files)
+    found = {name: own for name, own in reader.scores(files).items() if not is_baseline(name)}
+    if not found:
+        raise InputError(f"{files[0].name}: has only baselines. Give the scores of models.")
     columns = {model: [found[model].get(item, np.nan) for item in ids] for model in sorted(found)}
     models = [model for model, column in columns.items() if not np.isnan(column).all()]
     if not models:

@@ -14,8 +14,8 @@ from .answer_sheet import AnswerSheet, Row
 from .corrections import typed
 from .deciding import not_saved
 from .layout import lay_out
-from .queue import usual_file
 from .server import NOT_FOUND, Form, Response, page, redirect, refusal
+from .whereabouts import whereabouts
 
 # A share of 1 lies outside the picture.
 _LAST_SHARE = 0.99999
@@ -25,7 +25,8 @@ class Answering:
     def __init__(self, release: Path, path: Path | None, name: str, split: str | None) -> None:
         self._suite = suite = open_suite(release, split)
         usual = f"{suite.manifest.name}.answers.jsonl"
-        self.sheet = AnswerSheet(path or usual_file(release, usual, "--predictions"), _name(name))
+        path = path or whereabouts(release, suite.manifest).usual_file(usual, "--predictions")
+        self.sheet = AnswerSheet(path, _name(name))
         askable = (entry for entry in suite.entries if _is_askable(entry.item))
         # Splits and sources are mixed, so that whoever stops early has answered a fair sample.
         self._entries = sorted(askable, key=lambda entry: digest(entry.item.id))

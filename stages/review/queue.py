@@ -8,12 +8,12 @@ import pyarrow.parquet as pq
 from ...evaluator.suite import open_suite
 from ...schemas.decisions import Decision, Standing, add_decision, read_decisions, standing_on
 from ...schemas.dimensions import DimensionSet
-from ...schemas.errors import InputError
 from ...schemas.item import Item
 from ...schemas.release import HELD, table_file, verified_file
 from .apply import forms_of
 from .cases import Case, load_cases
 from .corrections import changed_fields
+from .whereabouts import whereabouts
 
 STATES = ("undecided", "accepted", "rejected", "corrected", "relabelled")
 
@@ -32,8 +32,9 @@ class Queue:
     def __init__(self, release: Path, path: Path | None) -> None:
         self._suite = suite = open_suite(release)
         self.name = suite.manifest.name
-        usual = suite.manifest.recipe.get("review") or f"{self.name}.review.jsonl"
-        self.path = path or usual_file(release, str(usual), "--decisions")
+        place = whereabouts(release, suite.manifest)
+        self.path = path or place.usual_file(place.review, "--decisions")
+        self.advice = place.advice(self.path)
         defined = verified_file(release, suite.manifest, "dimensions.json").read_bytes()
         self.dimensions = DimensionSet.model_validate_json(defined)
         self.cases = load_cases(suite, read_decisions(self.path))
@@ -98,16 +99,3 @@ class Queue:
     def counts(self) -> dict[str, int]:
         tally = self.tally()
         return {name: tally[name] for name in ("accepted", "rejected", "waiting")}
-
-
-def usual_file(release: Path, name: str, option: str) -> Path:
-    """Beside the recipe, if the release lies where a build puts it by default.
-
-    A release may be a stranger's, so it can name only a .jsonl file below that folder.
-    """
-    parent = release.absolute().parent
-    base = parent.parent if parent.name == "outputs" else Path.cwd()
-    path = base / name
-    if path.suffix != ".jsonl" or not path.resolve().is_relative_to(base.resolve()):
-        raise InputError(f"the release would have you write to {path}. Name the file in {option}.")
-    return path

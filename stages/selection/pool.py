@@ -9,31 +9,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...schemas.item import LETTERS, Item
+from ...schemas.item import Item
 from ...schemas.recipe import Select
 from ..vectors import Indices, Vectors, principal_components
 from .quotas import allocate
 
 _EMBEDDING_COMPONENTS = 32
 _RESULT_COMPONENTS = 8
+TRAITS = 4
 # Results then count as much as the embedding and the traits together.
 _RESULT_WEIGHT = math.sqrt(2)
 
 
 def item_traits(items: Sequence[Item]) -> Vectors:
-    """What bears on difficulty and an embedding does not show. Releases store these."""
+    """What bears on difficulty and an embedding does not show. Releases store these.
+
+    None may rest on the key: which items are drawn, and beside which, must not tell a hidden one.
+    """
 
     def traits(item: Item) -> list[float]:
         options = item.choices or []
         text = "".join([item.question, *options])
-        place = LETTERS.index(item.answer) / len(options) if options and item.answer else 0.5
         return [
             math.log1p(len(item.question)),
             math.log1p(len(text)),
             math.sqrt(sum(map(str.isdigit, text)) / max(len(text), 1)),
             1 / len(options) if options else 0.5 * (item.answer_type == "yes_no"),
-            place,
-            place == 0 or item.answer == "yes",
         ]
 
     return np.array([traits(item) for item in items], np.float32)

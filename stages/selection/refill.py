@@ -1,5 +1,11 @@
-"""Choose each dimension's items around those that an earlier release has."""
+"""Choose each dimension's items around those that an earlier release has.
 
+Released items make the chances within a dimension unequal. So it falls into strata, each of
+items that have had the same chances in every version, and an item stands for its stratum alone.
+"""
+
+import heapq
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,60 +23,82 @@ from .select import Selection, draw_subsets, required_quotas, selection_of
 
 @dataclass(frozen=True)
 class Standing:
-    """The pool's items that were released, and those that had their chance to be."""
-
     released: Collection[str]
-    pooled: Collection[str]
+    # For each item that was in the earlier pool, a name for its stratum there.
+    strata: Mapping[str, str]
 
 
 def select_around(
     pool: Pool, standing: Standing, settings: Select, seed: int, results: NDArray[Any] | None
 ) -> Selection:
     """The selection has no draw order: its items no longer lie at even steps along a line."""
-    quotas = required_quotas(pool, settings)
+    quotas, strata = required_quotas(pool, settings), _strata(pool, standing)
     released = np.array([item in standing.released for item in pool.ids])
-    pooled = np.array([item in standing.pooled for item in pool.ids])
-    chosen, strata, shares = [], list(pool.labels), {}
+    # What is yet to be drawn: a label for each row that may be, and how many of each label.
+    chosen, labels, due = [], [""] * len(pool.ids), {"": 0}
     for name, rows in pool.members.items():
         stay, rest = rows[released[rows]], rows[~released[rows]]
         free = quotas[name] - len(stay)
-        parts = {"released": (stay, quotas[name] if free < 0 else 0), "rest": (rest, 0)}
         if free >= 0:
             chosen.append(stay)
         if free > 0 and settings.method == "kmeans" and len(stay) and free < len(rest):
             own_seed = derived_seed(seed, "select", name)
             found = nearest_to_free_centres(pool.vectors[rest], pool.vectors[stay], free, own_seed)
             chosen.append(rest[found])
-        elif free > 0 and len(stay):
-            old, new = rest[pooled[rest]], rest[~pooled[rest]]
-            # New items first, up to their share of the dimension, since what stays has none.
-            share = max(min(free, round(quotas[name] * len(new) / len(rows))), free - len(old))
-            parts |= {"rest": (old, free - share), "new": (new, share)}
-        elif free > 0:
-            parts["rest"] = (rest, free)
-        for part, (own, count) in parts.items():
-            shares[f"{part} {name}"] = count
-            for row in own:
-                strata[row] = f"{part} {name}"
-    chosen += _drawn(
-        replace(pool, labels=strata, dimensions=shares), shares, settings, seed, results
-    )
-    selection = selection_of(pool, quotas, settings, np.concatenate(chosen))
+        elif free:
+            held, offered = (stay, rest) if free > 0 else (stay[:0], stay)
+            places = _places(quotas[name] - len(held), strata[rows], strata[held], strata[offered])
+            due |= {str(stratum): count for stratum, count in places.items()}
+            for row in offered:
+                labels[row] = str(strata[row])
+    if any(due.values()):
+        parts = replace(pool, labels=labels, dimensions=due)
+        chosen += list(draw_subsets(parts, due, settings.method, seed, 1, results))
+    return _weighed(pool, quotas, settings, np.concatenate(chosen), strata, standing)
+
+
+def _strata(pool: Pool, standing: Standing) -> Indices:
+    """An earlier stratum of which nothing is released is on a par with the new items."""
+    pairs = zip(pool.ids, pool.labels, strict=True)
+    keys = {item: (label, standing.strata.get(item, "")) for item, label in pairs}
+    shown = {keys[item] for item in standing.released}
+    merged = [key if key in shown else (key[0], "") for key in keys.values()]
+    numbers = {key: number for number, key in enumerate(sorted(set(merged)))}
+    return np.array([numbers[key] for key in merged], np.int64)
+
+
+def _places(count: int, *strata: Indices) -> dict[int, int]:
+    """Given the strata of a dimension's items, of those that stay, and of those on offer.
+
+    Place by place, to the stratum that has the fewest for its size.
+    """
+    sizes, held, offered = (Counter(own.tolist()) for own in strata)
+    places = dict.fromkeys(offered, 0)
+    queue = [((held[own] + 0.5) / sizes[own], own) for own in offered]
+    heapq.heapify(queue)
+    for _ in range(count):
+        own = heapq.heappop(queue)[1]
+        places[own] += 1
+        if places[own] < offered[own]:
+            heapq.heappush(queue, ((held[own] + places[own] + 0.5) / sizes[own], own))
+    return places
+
+
+def _weighed(
+    pool: Pool,
+    quotas: Mapping[str, int],
+    settings: Select,
+    chosen: Indices,
+    strata: Indices,
+    standing: Standing,
+) -> Selection:
+    selection = selection_of(pool, quotas, settings, chosen)
     for item, label in zip(pool.ids, pool.labels, strict=True):
         if item in selection.reasons and item in standing.released:
             selection.reasons[item] = (
                 f"over_quota: it was released, but its dimension now keeps {quotas[label]}"
             )
-    return replace(selection, draw_order={})
-
-
-def _drawn(
-    strata: Pool,
-    shares: Mapping[str, int],
-    settings: Select,
-    seed: int,
-    results: NDArray[Any] | None,
-) -> list[Indices]:
-    if not any(shares.values()):
-        return []
-    return list(draw_subsets(strata, shares, settings.method, seed, 1, results))
+    sizes, kept = np.bincount(strata), np.bincount(strata[chosen])
+    weights = {pool.ids[row]: float(sizes[strata[row]] / kept[strata[row]]) for row in chosen}
+    numbers = dict(zip(pool.ids, strata.tolist(), strict=True))
+    return replace(selection, weights=weights, strata=numbers, draw_order={})

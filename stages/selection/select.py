@@ -1,7 +1,7 @@
 """Choose each dimension's items."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,9 @@ class Selection:
     notes: list[str]
     # For `spread`, whose intervals compare each kept item with the next.
     draw_order: dict[str, int]
-    # Whether an earlier release's items make the chances within a dimension unequal.
+    # In a next version: of each item in the pool, the part whose items all had one chance.
+    strata: dict[str, int] = field(default_factory=dict)
+    # Whether it keeps an earlier release's items whose chances are not known.
     approximate: bool = False
 
 

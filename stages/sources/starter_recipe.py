@@ -19,7 +19,9 @@ embed:
   image: {image}  # or a Hub model such as facebook/dinov2-small, or none
 
 dimensions:
-  method: induce  # induce | given (add given: {{name: definition}}) | column (the categories)
+  # They are induced from the questions, unless you choose one of these:
+  # given: {{Counting: how many there are, Position: where something is}}  # or a2eval
+  # method: column  # the sources' own categories
 
 select:
   size: {size}  # a number, or all; or per_dimension: 500

@@ -161,8 +161,8 @@ def _notes(earlier: Earlier, items: Sequence[Item], heritage: Heritage) -> list[
     reviewed = sum(entry["review"] is not None for entry in earlier.ledger.values())
     if reviewed and not earlier.reviewing:
         notes.append(
-            f"{reviewed:,} items were reviewed for the earlier release, and this recipe has no "
-            "review file, so their rejections and corrections are lost; name it under `review`"
+            f"{reviewed:,} items were reviewed for the published release, whose rejections and "
+            "corrections are not published with it; ask its owner for the file of decisions"
         )
     if unnamed := sum(entry["content_hash"] is None for entry in earlier.ledger.values()):
         notes.append(

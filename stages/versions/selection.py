@@ -28,34 +28,21 @@ def select_again(
         item: earlier.ledger.get(heritage.forebears.get(item) or heritage.same.get(item, item))
         for item in pool.ids
     }
-    # Those that were chosen among before, in the dimension that they have now.
-    pooled = {
-        item: entry
-        for item, label in zip(pool.ids, pool.labels, strict=True)
-        if (entry := entries[item]) and entry["dimension"] == label
-    }
-    selection = select_around(pool, Standing(released, pooled), settings, seed, results)
+    pooled = {item: entry for item, entry in entries.items() if entry and entry["dimension"]}
+    strata = {item: repr((own["dimension"], own["stratum"])) for item, own in pooled.items()}
+    selection = select_around(pool, Standing(released, strata), settings, seed, results)
     kept, old = selection.weights, earlier.manifest
-    new = sum(not (entry and entry["dimension"]) for entry in entries.values())
-    if new and kept.keys() <= released:
+    if (new := len(pool.ids) - len(pooled)) and kept.keys() <= released:
         selection.notes.append(
             f"none of the {new:,} new items got a place, because released items fill every "
             "quota; raise `select.size` or `select.per_dimension`"
         )
-    sampled = any(weight > 1 for weight in kept.values())
-    old_pool = sum(counts["pool"] for counts in old.dimensions.values())
-    same_pool = len(pooled) == len(pool.ids) == old_pool
+    labels = zip(pool.ids, pool.labels, strict=True)
+    unmoved = sum(item in pooled and pooled[item]["dimension"] == label for item, label in labels)
+    same_pool = unmoved == len(pool.ids) == sum(own["pool"] for own in old.dimensions.values())
     if same_pool and kept.keys() == released and len(released) == len(earlier.rows):
         # Still the earlier draw, with all that held for it.
         order = {i: pooled[i]["draw_order"] for i in kept if pooled[i]["draw_order"] is not None}
-        picked = earlier.setting("select", "method") == "kmeans" != settings.method
-        approximate = sampled and bool(picked or old.extends.get("approximate"))
-        selection = replace(selection, draw_order=order, approximate=approximate)
-    else:
-        selection = replace(selection, approximate=sampled)
-    if selection.approximate and settings.method != "kmeans":
-        selection.notes.append(
-            "released items kept their places, so the items of a dimension did not all have one "
-            "chance, and weights and pool estimates are approximate"
-        )
-    return selection
+        selection = replace(selection, draw_order=order)
+    sampled = any(weight > 1 for weight in kept.values())
+    return replace(selection, approximate=sampled and not old.is_sample)
