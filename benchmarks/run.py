@@ -11,6 +11,8 @@ import drill
 import duplicates
 import evaluation
 import fidelity
+import hidden_keys
+import intervals
 import limits
 import pictures
 import scale
@@ -31,6 +33,8 @@ BENCHMARKS = {
     "calls": calls.measure,
     "small-model": small_model.measure,
     "fidelity": fidelity.measure,
+    "intervals": intervals.measure,
+    "hidden-keys": hidden_keys.measure,
     "parser": evaluation.measure_parser,
     "scoring": evaluation.measure_speed,
     "small-eval": evaluation.measure_small_model,

@@ -18,6 +18,19 @@ def _number(value: float | None) -> str:
 def print_scores(result: ScoreResult) -> None:
     models = result.models
     print(plain(f"{result.release}: {scope_words(vars(result))}\n"))
+    if any(model["counts"]["askable"] for model in models.values()):
+        _print_models(result)
+    else:
+        print("None of these items can be scored here; the warnings say why.")
+    if result.ceiling:
+        print_ceiling(result.ceiling)
+    print_spend(result.spend)
+    if result.page:
+        print(f"Page:    {result.page}")
+
+
+def _print_models(result: ScoreResult) -> None:
+    models = result.models
     if len(models) == 1:
         (only,) = models.values()
         for kind in ("dimension", "source"):
@@ -31,7 +44,7 @@ def print_scores(result: ScoreResult) -> None:
         doubt = ", approximate" * (estimate["approximate"] and estimate["value"] is not None)
         outcomes = ", ".join(f"{counts[s]:,} {s}" for s in _STATUSES if counts[s])
         if name == apart:
-            print("\nNot ranked, and scored only on the replies that they have:")
+            print("Not ranked, and scored only on the replies that they have:")
         rank = f"{model['rank']}. " if model["rank"] else ""
         print(rank + plain(name) + " (a baseline, not a model)" * model["baseline"])
         print(
@@ -52,11 +65,6 @@ def print_scores(result: ScoreResult) -> None:
             verdict = "significant" if pair["significant"] else "not significant"
             gap = ranged(pair["difference"])
             print(plain(f"{pair['first']} minus {pair['second']}: {gap}, {verdict}"))
-    if result.ceiling:
-        print_ceiling(result.ceiling)
-    print_spend(result.spend)
-    if result.page:
-        print(f"Page:    {result.page}")
 
 
 def print_fidelity(result: FidelityResult) -> None:

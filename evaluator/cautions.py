@@ -17,7 +17,7 @@ _CAUSES = {
     "call_failed": "have a failed call; running `eval` again retries those",
     "judge_failed": "got no usable verdict from the judge",
     "no_judge": "have open answers and no verdict; give --judge",
-    "answer_hidden": "have hidden answers",
+    "answer_hidden": "have hidden answers, so only the owner can score their replies",
     "no_scorer": "have a type of answer with no built-in scorer; give --scorer",
     "no_region": "have no mask or polygon",
     "no_picture_size": "are answered in pixels and have no picture",

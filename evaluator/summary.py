@@ -16,6 +16,7 @@ from .intervals import (
     balanced_shares,
     holm,
     mean_of_means,
+    no_figure,
     paired_difference,
     weighted_mean,
 )
@@ -78,12 +79,13 @@ class Summary:
             plain = _allowing_for_skips(partial(self._plain, rows), scores, own)
             return plain | {"denominator": int((rows & counted).sum())}
 
-        estimate = partial(self._design.estimate, offered=own.reached)
+        estimate = self._design.estimate(scores, own.reached)
         floor = np.where(self._askable, np.nan_to_num(scores), np.nan)
         return {
             "score": _allowing_for_skips(self._balanced, scores, own),
             "accuracy": part(self._askable),
-            "pool_estimate": _allowing_for_skips(estimate, scores, own),
+            # What a model chose to answer is no sample.
+            "pool_estimate": estimate | (no_figure() if own.skipped.any() else {}),
             "floor": self._balanced(floor)["value"],
             "dimensions": {
                 self._names[code]: part(self._dimensions == code)

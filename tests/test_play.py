@@ -201,6 +201,18 @@ def test_a_failed_call_is_no_loss_and_the_episode_resumes_there(evaluate, server
     assert "1 turns were cut off" in second.warnings[0]
 
 
+def test_a_ranked_models_tables_count_a_missing_episode_as_its_score_does(evaluate):
+    maze = game("maze_2d")
+    rows = [row(f"a{at}", maze) for at in range(20)]
+    folder = evaluate(rows, model="baseline:solver").page.parent
+    kept = (folder / "replies.jsonl").read_text().splitlines(keepends=True)
+    (folder / "replies.jsonl").write_text("".join(kept[:7] + kept[8:]))
+    result = api.score(folder.parent / "release", folder)
+    (own,) = episodes(result, "baseline:solver").values()
+    score = result.models["baseline:solver"]["score"]["value"]
+    assert (own["items"], own["left_out"], own["success"]["value"], score) == (20, 0, 0.95, 0.95)
+
+
 def test_play_stops_at_the_budget_and_pays_no_turn_twice(evaluate, server, tmp_path):
     maze = game("maze_2d")
     server.script = lambda asked: Say(winning(maze)[step_of(asked)], usage=(10, 100))

@@ -5,10 +5,13 @@ import json
 import shutil
 
 import pytest
+import yaml
+from benchmark_copies import write_copy
 from eval_support import with_vectors
 from hub_server import REPO, HubServer
 from PIL import ExifTags, Image, PngImagePlugin
 from support import Project, files_of, picture, rows_of, table
+from test_gym_pipeline import visgym_episode
 from test_publish_forms import asked_on, everything_in
 
 from benchloom import api
@@ -163,3 +166,37 @@ def test_a_further_field_can_be_withheld_and_is_not_forgotten(release, publish):
         publish(release)
     with pytest.raises(api.InputError, match="Did you mean 'level'"):
         publish(release, without_fields="levl")
+
+
+@pytest.fixture
+def generated(project):
+    """By seed. Built before the stand-in takes the place of the Hub, which has the encoder."""
+    episodes = project.write(f"{OWNER}/episodes/won.jsonl", [visgym_episode(1)])
+    gym = {"tasks": ["maze_2d-easy"], "episodes": 3, "episode_files": str(episodes.parent)}
+    recipe = project.write("work/gym.yaml", yaml.safe_dump({"pipeline": "gym", "gym": gym}))
+    return {
+        seed: api.build(recipe, project.folder / str(at), overrides=[f"seed={seed}"]).release
+        for at, seed in enumerate((42, 914_702_583))
+    }
+
+
+def test_generated_items_publish_no_path_and_a_weak_seed_is_named(generated, publish):
+    assert found_in(generated[42]) == {"paths"}
+    assert not found_in(publish(generated[42], dry_run=True))
+    for seed, release in generated.items():
+        said = everything_in(publish(release, hide_answers="test", dry_run=True))
+        assert any("guesses the seed" in own for own in publish.result.warnings) == (seed == 42)
+    assert str(seed) not in said
+
+
+@pytest.fixture
+def blink(project):
+    write_copy(project, "blink")
+    return project.build({"preset": "blink", "path": "blink"}, embed={"image": None}).release
+
+
+def test_media_with_terms_of_their_own_go_only_to_a_private_repository(blink, publish):
+    with pytest.raises(api.BenchloomError, match="--without-media-of blink, or --private"):
+        publish(blink, dry_run=True)
+    assert rows_of(publish(blink, private=True, dry_run=True))[0]["images"]
+    assert not rows_of(publish(blink, without_media="blink", dry_run=True))[0]["images"]

@@ -298,6 +298,17 @@ def levels(result, model="openai:m"):
     return result.models[model]["traces"]
 
 
+def test_a_ranked_models_crash_is_wrong_in_its_score_and_its_levels_alike(tmp_path, server):
+    one, names = key_with(look(), reference=[LEFT], level=1), "abcdefghijklmnopqrst"
+    release = release_with(tmp_path / "release", [task(name, one) for name in names])
+    server.script = following(Http(400), **dict.fromkeys(names[1:], (LEFT, ANSWER)))
+    result = api.evaluate(release, "openai:m", tmp_path / "run")
+    assert result.models["openai:m"]["score"]["value"] == pytest.approx(0.95)
+    for own in levels(result).values():
+        shares = [own[name]["value"] for name in ("accuracy", "v")]
+        assert (own["denominator"], shares) == (20, pytest.approx([0.95, 0.95]))
+
+
 def test_figures_by_level_with_a_crash_under_both_rules(tmp_path, server):
     one = key_with(look(), reference=[LEFT], level=1)
     rows = [task("a", one), task("b", one), task("c"), task("d", one), task("e", one, copies=2)]

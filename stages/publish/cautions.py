@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ...evaluator.suite import Suite
-from ...schemas.episodes import world_key
+from ...schemas.episodes import TABLETOP, world_key
 from ...schemas.item import Item
 from ...schemas.release import Published
+from ...schemas.traces import TRACES
+from ...schemas.worlds_recipe import GYM
 from ..release.licences import UNKNOWN, hub_licence
 
 # The licence of these presets covers their questions alone.
@@ -16,6 +18,7 @@ _OWN_TERMS = {
     "egoschema": "videos",
     "vsi-bench": "videos",
 }
+_SECRET_SEED = 10**8
 
 
 def _pictured(suite: Suite, published: Published) -> list[Item]:
@@ -63,6 +66,12 @@ def hiding_cautions(suite: Suite, published: Published, public: Mapping[str, Ite
         notes.append(
             "the hidden scenes come from Benchloom's library of procedures, where anyone can "
             "look up their tools; give `tools.procedures` of your own to keep them secret"
+        )
+    simulated = sum(item.source in (TABLETOP, GYM, TRACES) for item in items)
+    if simulated and abs(seed := suite.manifest.recipe.get("seed", 0)) < _SECRET_SEED:
+        notes.append(
+            f"anyone who guesses the seed, {seed}, can generate {simulated:,} hidden items again "
+            "with their answers; build with a secret, random `seed` of nine digits"
         )
     if played := sum(bool(key and key.start) for key in map(world_key, items)):
         notes.append(

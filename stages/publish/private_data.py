@@ -76,6 +76,8 @@ class PrivateData:
             return bare
 
         row = dict(_mapped(row, picture))
+        if row.get("origin"):
+            row["origin"] = self.text(row["origin"])
         if row.get("source_id"):
             row["source_id"] = self._name(row["source_id"])
         for medium in row.get("media") or ():
@@ -88,9 +90,7 @@ class PrivateData:
         return row
 
     def ledger_row(self, row: Row) -> Row:
-        texts = {
-            name: self.text(row[name]) for name in ("origin", "reason", "reply") if row.get(name)
-        }
+        texts = {name: self.text(row[name]) for name in ("reason", "reply") if row.get(name)}
         if (row.get("reason") or "").startswith(REVIEWED_OUT):
             texts["reason"] = self._without(NOTES, lambda _: _REJECTED, texts["reason"])
         return self.row(row | texts)

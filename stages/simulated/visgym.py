@@ -1,6 +1,7 @@
 """VisGym's episode files, as demonstrations."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -55,8 +56,9 @@ def episode_files(written: Sequence[str], base: Path) -> dict[str, Path]:
         if not files.data:
             raise InputError(f"gym.episode_files: {own} has no JSON or JSON Lines file.")
         for path in files.data:
-            inside = path.is_relative_to(base)
-            found[path.relative_to(base).as_posix() if inside else "/".join(path.parts[-4:])] = path
+            # Whole, so that a public copy knows which folders to withhold.
+            whole = Path(own).is_absolute() and not path.is_relative_to(base)
+            found[(path if whole else Path(os.path.relpath(path, base))).as_posix()] = path
     return found
 
 
