@@ -119,7 +119,7 @@ def _estimates(data: Path, work: Path) -> None:
         estimate = np.average(scores.loc[list(weights)], axis=0, weights=list(weights.values()))
         return 100 * np.abs(estimate - scores.mean()).mean()
 
-    for size in (200, 400, 800):
+    for size in (250, 400, 800):
         before, after = (Select(size=own, method="random") for own in (200, size))
         errors = []
         for seed in range(DRAWS):

@@ -18,6 +18,8 @@ _FEW = 20
 _WIDEST = 0.25
 # The least Poisson mean that a count of 0 to 4 allows at 5%; then Wilson's own for 5.
 _RARE_BOUNDS = (0, 0.0513, 0.3554, 0.8177, 1.3663, 2.1357)
+# The greatest Poisson mean that a count of 0 allows at 2.5%.
+_NONE_BOUND = 3.6889
 # Fisher's series for Student's quantile, since an export's copy of this code has no SciPy.
 _STUDENT = (Z, 2.3723, 2.8225, 2.5559, 1.5895)
 
@@ -45,6 +47,7 @@ def _lower_end(mean: Array, size: Array) -> Array:
     corrected = np.maximum(mean - (size.round(6) < _FEW) / (2 * size), 0)
     half = np.sqrt(pull * corrected * (1 - corrected) + pull**2 / 4)
     rare = np.where(hits < 5, np.interp(hits, range(6), _RARE_BOUNDS) / size, 1)
+    rare = np.where((mean == 1) & (corrected == mean), 1 - _NONE_BOUND / size, rare)
     return np.asarray(
         np.clip(np.minimum((corrected + pull / 2 - half) / (1 + pull), rare), 0, mean)
     )

@@ -188,7 +188,8 @@ def test_a_build_with_an_error_is_written_and_shuffling_ends_a_bias(built):
     own = {r["source_id"]: r["choices"]["ABCD".index(r["answer"])] for r in rows_of(result.release)}
     assert own.items() >= right.items()
     replies = project.write("replies.jsonl", [{"id": "q5", "response": "A"}])
-    assert "shuffled its options" in " ".join(api.score(result.release, replies).warnings)
+    with pytest.raises(api.InputError, match="shuffled its options"):
+        api.score(result.release, replies)
 
 
 def test_a_damaged_release_is_reported_and_not_refused(built, tmp_path):

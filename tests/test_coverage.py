@@ -14,7 +14,7 @@ from benchloom.evaluator.intervals import paired_difference
 from benchloom.schemas.hashing import file_digest
 
 
-@pytest.mark.parametrize("items", [1, 7, 13, 20, 31, 100])
+@pytest.mark.parametrize("items", [1, 7, 13, 20, 29, 38, 100])
 def test_a_share_of_right_answers_is_covered_at_every_rate(items):
     assert least_plain_coverage(items) >= 0.92
 
