@@ -41,8 +41,8 @@ def _repeated(dataset: Dataset) -> list[list[Item]]:
     return [same for same in grouped(dataset.usable, asked).values() if len(same) > 1]
 
 
-def _but_differ(fields: set[str]) -> str:
-    return f"but differ in the field {', '.join(map(excerpt, sorted(fields)[:3]))}"
+def _differing_in(fields: set[str]) -> str:
+    return f"though the rows differ in the field {', '.join(map(excerpt, sorted(fields)[:3]))}"
 
 
 def _accepted(item: Item) -> frozenset[str]:
@@ -97,7 +97,7 @@ def conflicting_answers(dataset: Dataset) -> Iterator[Finding]:
     if elsewhere:
         yield Finding(
             check="conflicting_answers",
-            message=f"{len(elsewhere):,} {said}, {_but_differ(fields)}",
+            message=f"{len(elsewhere):,} {said}, {_differing_in(fields)}",
             remedy=f"{_MAP_CONTEXT} Otherwise correct the keys.",
             items=elsewhere,
         )
@@ -137,7 +137,7 @@ def duplicate(dataset: Dataset) -> Iterator[Finding]:
         yield Finding(
             check="duplicate",
             message=counted(elsewhere, "item repeats", "items repeat")
-            + f" an earlier one, {_but_differ(fields)}",
+            + f" an earlier one, {_differing_in(fields)}",
             remedy=f"{_MAP_CONTEXT} Otherwise remove the copies.",
             items=elsewhere,
         )
