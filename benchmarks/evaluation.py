@@ -74,7 +74,8 @@ def measure_speed(shared: Path, work: Path) -> None:
         start = time.perf_counter()
         _lines(path)
         reading = time.perf_counter() - start
-        command = [BENCHLOOM, "score", release, "--predictions", path, "--out", work / "scores"]
+        out = work / f"{name}-scores"
+        command = [BENCHLOOM, "score", release, "--predictions", path, "--out", out]
         scoring = timed(command, work).seconds
         print(
             f"{name}: {REPLIES:,} replies, {path.stat().st_size / 1e6:.0f} MB, in {scoring:.1f} s "
