@@ -3,7 +3,7 @@
 import json
 import shutil
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from queue import SimpleQueue
@@ -129,6 +129,8 @@ def serving(release, decisions=None, **options):
     try:
         yield served
     finally:
-        if said.empty():
-            served.ask("finish", {})
+        # A review that the test has ended may close its socket at any moment.
+        with suppress(ConnectionError):
+            if said.empty():
+                served.ask("finish", {})
         served.result = said.get(timeout=30)
