@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
 HARNESSES := outputs/harnesses
-LAYERS := cli api pipelines stages evaluator worlds models prompts schemas
+LAYERS := cli api web publish pipelines exchange stages evaluator agent_tools worlds models prompts schemas core
 
 .PHONY: demo build audit publish test test-slow lint bench gpu harnesses constraints
 

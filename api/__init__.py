@@ -1,6 +1,6 @@
 """Benchloom's public Python interface: one function for each command."""
 
-from ..schemas.errors import BenchloomError, InputError
+from ..core.errors import BenchloomError, InputError
 from ._audit import AuditResult, audit
 from ._build import BuildResult, build
 from ._diff import DiffResult, diff
@@ -13,7 +13,7 @@ from ._publish import PublishResult, publish
 from ._results import ScoreResult
 from ._review import ReviewResult, review
 from ._score import score
-from ._score_tools import ToolScores, score_tools
+from ._tool_use import ToolScores, score_tools
 
 __all__ = [
     "AgentResult",

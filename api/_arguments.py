@@ -3,10 +3,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar, get_args
 
-from ..evaluator.tools.names import Match, Task
-from ..evaluator.traces.records import Rules
-from ..schemas import store
-from ..schemas.errors import BenchloomError, InputError, stopped_by, suggestion
+from ..core.errors import BenchloomError, InputError, stopped_by, suggestion
+from ..core.storage import store
+from ..evaluator.agent_tasks.records import Rules
+from ..evaluator.tool_use.names import Match, Task
 from ..schemas.scoring import Coordinates
 
 T = TypeVar("T", bound=str)

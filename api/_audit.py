@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ._arguments import Paths, explained, listed, optional_path
 
 

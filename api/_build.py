@@ -3,10 +3,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..pipelines.recipe_paths import input_paths
+from ..core.errors import InputError
+from ..core.storage import store
+from ..pipelines.runtime.recipe_paths import input_paths
 from ..pipelines.shipped import locate_recipe, make_inputs
-from ..schemas import store
-from ..schemas.errors import InputError
 from ..schemas.recipe import Recipe
 from ..schemas.recipe_file import load_recipe
 from ._arguments import explained
@@ -74,14 +74,14 @@ def build(
         from ..schemas.release import REPORT
         from ..stages.release.placement import prepare, require_replaceable
         from ..stages.release.yours import edit_notes
-        from ..stages.review.whereabouts import record_whereabouts
+        from ..stages.review.recipe_location import record_whereabouts
 
         (require_replaceable if dry_run else prepare)(folder, *_names(settings, base, folder))
         edits = [] if dry_run else edit_notes(folder)
         make_inputs(file, base)
 
-        from ..pipelines.cache import StageCache
         from ..pipelines.runner import opened_engine, run_build
+        from ..pipelines.runtime.cache import StageCache
 
         with opened_engine(runner, workers, beam_options, on_progress) as engine:
             run = run_build(settings, base, folder, StageCache(cache), engine, dry_run, on_progress)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ._arguments import Paths, explained, listed, local_path, optional_path, release_path
 
 
@@ -39,14 +39,14 @@ def eval_agent(
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> AgentResult:
     """Have `agent` write the code that asks `model` and scores its replies, or saved ones."""
-    from ..evaluator.agent.commission import Commission
-    from ..evaluator.agent.sandbox import require_sandbox
-    from ..evaluator.agent.writing import Writer
     from ..evaluator.calling import CALLS, calling
+    from ..evaluator.eval_agent.job import Commission
+    from ..evaluator.eval_agent.sandbox import require_sandbox
+    from ..evaluator.eval_agent.writing import Writer
     from ..evaluator.suite import open_suite
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
-    from ..stages.outputs import require_room
+    from ..schemas.output_files import require_room
     from ..stages.results.matching import ItemIndex
     from ..stages.results.read import Reader, result_files
 

@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ._arguments import (
     explained,
     listed,
@@ -43,24 +43,24 @@ def evaluate(
     on_environment: Callable[[str], None] | None = None,
 ) -> ScoreResult:
     """Ask each model the release's items, keep the replies in `out`, and score all in there."""
-    from ..evaluator.agent.sandbox import Code
+    from ..evaluator.agent_tasks.items import is_task
     from ..evaluator.asking import Asking
     from ..evaluator.baselines import Baseline, is_baseline
     from ..evaluator.calling import CALLS, calling, pinned
+    from ..evaluator.eval_agent.sandbox import Code
     from ..evaluator.idle_settings import require_points, require_prompted, require_used_in_asking
     from ..evaluator.judge import judge_replies
-    from ..evaluator.play.items import asks_reason, needs_world
+    from ..evaluator.leaderboard import closed_part, require_room_for_scores, scoreboard
     from ..evaluator.run import Run
     from ..evaluator.scoring import Scorer
+    from ..evaluator.simulated.items import asks_reason, needs_world
     from ..evaluator.suite import open_suite
-    from ..evaluator.tools.ceiling import Detections
-    from ..evaluator.tools.name_judge import judge_names
-    from ..evaluator.tools.replies import SceneRules
-    from ..evaluator.traces.items import is_task
+    from ..evaluator.tool_use.ceiling import Detections
+    from ..evaluator.tool_use.name_judge import judge_names
+    from ..evaluator.tool_use.replies import SceneRules
     from ..evaluator.verdicts import Verdicts
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
-    from ..stages.scoreboard import closed_part, require_room_for_scores, scoreboard
 
     names, folder = list(dict.fromkeys(listed(model, "--model"))), local_path(out)
     chosen, marking = read_coordinates(coordinates), read_rules(rules)
@@ -88,7 +88,7 @@ def evaluate(
         scene_task = scenes.task if any(entry.scene for entry in suite.entries) else None
         plays = any(needs_world(entry) or asks_reason(entry) for entry in suite.entries)
         if plays and on_environment:
-            from ..evaluator.play.environment import environment_hash
+            from ..evaluator.simulated.environment import environment_hash
 
             on_environment(environment_hash())
         asker, grader = (
@@ -102,7 +102,7 @@ def evaluate(
             endpoints = [caller.endpoint(name, run.revision(name)) for name in names]
             agent = None
             if any(map(is_task, suite.entries)):
-                from ..evaluator.traces.running import Running
+                from ..evaluator.agent_tasks.running import Running
 
                 agent = Running.of(caller, suite, run)
             askings = [
@@ -127,7 +127,7 @@ def evaluate(
                 judge_replies(caller, judging, suite.entries, replies, verdicts)
                 judge_names(caller, judging, suite.entries, replies, verdicts, scenes)
             if judging and agent:
-                from ..evaluator.traces.grading import judge_traces
+                from ..evaluator.agent_tasks.grading import judge_traces
 
                 judge_traces(caller, judging, suite, replies, verdicts, marking)
             notes = [_OWN_PROMPTS] if (plays or agent) and prompt else []

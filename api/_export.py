@@ -21,7 +21,7 @@ def export(
     media_root: str | Path | None = None,
 ) -> ExportResult:
     """Write a release in another tool's format."""
-    from ..stages.export.formats import export_release
+    from ..exchange.exports.formats import export_release
 
     root = optional_path(media_root)
     with explained():

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ..schemas.recipe import Select
 from ._arguments import Paths, explained, listed, local_path, optional_path, release_path
 

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..schemas.errors import InputError
-from ..schemas.store import is_url
+from ..core.errors import InputError
+from ..core.storage.store import is_url
 from ._arguments import explained, local_path
 
 

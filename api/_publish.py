@@ -47,7 +47,7 @@ def publish(
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> PublishResult:
     """Upload a release to the Hugging Face Hub in one commit, if it passes its audit."""
-    from ..stages.publish.run import Request, publish_release
+    from ..publish.run import Request, publish_release
 
     request = Request(
         release=release_path(release),

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ._arguments import explained, local_path, optional_path
 
 if TYPE_CHECKING:
-    from ..stages.review.server import Site
+    from ..web.server import Site
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,9 +41,9 @@ def review(
 
     With `answer`, the page hides the keys and records the answers of the person called `name`.
     """
-    from ..stages.review.answering import Answering
-    from ..stages.review.deciding import Deciding
-    from ..stages.review.queue import Queue
+    from ..web.answering import Answering
+    from ..web.deciding import Deciding
+    from ..web.queue import Queue
 
     folder = local_path(release)
     if answer:
@@ -76,7 +76,7 @@ def review(
 
 def _serve(site: "Site", port: int, on_ready: Callable[[str], None]) -> list[str]:
     """Returns a warning if the file cannot be read at the end."""
-    from ..stages.review.server import ReviewServer
+    from ..web.server import ReviewServer
 
     try:
         server = ReviewServer(site, port)

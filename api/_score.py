@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ._arguments import (
     Paths,
     explained,
@@ -39,19 +39,19 @@ def score(
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> ScoreResult:
     """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
-    from ..evaluator.agent.sandbox import Code
+    from ..evaluator.eval_agent.sandbox import Code
     from ..evaluator.idle_settings import require_points, require_used_in_scoring
+    from ..evaluator.leaderboard import closed_part, require_room_for_scores, scoreboard
     from ..evaluator.run import require_task
     from ..evaluator.scoring import Scorer
     from ..evaluator.suite import open_suite
-    from ..evaluator.tools.ceiling import Detections
-    from ..evaluator.tools.replies import SceneRules
+    from ..evaluator.tool_use.ceiling import Detections
+    from ..evaluator.tool_use.replies import SceneRules
     from ..evaluator.verdicts import Verdicts
+    from ..exchange.agentic_mme.run_folders import RunFolders
     from ..schemas.evaluation import load_settings
-    from ..stages.results.agentic_mme import RunFolders
     from ..stages.results.matching import ItemIndex, require_known_order
     from ..stages.results.read import Reader, result_files
-    from ..stages.scoreboard import closed_part, require_room_for_scores, scoreboard
 
     folder, chosen = optional_path(out), read_coordinates(coordinates)
     marking = read_rules(rules)
@@ -91,10 +91,10 @@ def score(
             looking = pinned("detector", detector, detections.revision)
             detections.look(looking, suite, folder, on_progress)
         if judge and folder:
+            from ..evaluator.agent_tasks.grading import judge_traces
             from ..evaluator.calling import calling
             from ..evaluator.judge import judge_replies
-            from ..evaluator.tools.name_judge import judge_names
-            from ..evaluator.traces.grading import judge_traces
+            from ..evaluator.tool_use.name_judge import judge_names
 
             with calling(folder, settings, on_progress) as caller:
                 judging = caller.endpoint(judge)

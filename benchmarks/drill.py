@@ -20,7 +20,7 @@ from drill_faults import DISK_BYTES, STORED, Fault, damage, faults_of, fill
 from drill_ground import CONCURRENCY, PATIENCE_SECONDS, DrillError, Ground, require
 from drill_processes import FORKS, Watch, kill, release_state
 
-from benchloom.schemas.hashing import folder_digests
+from benchloom.core.hashing import folder_digests
 
 _EVENT = {"event": "computed", "stage": "vote", "amount": 1}
 # The exit codes that a fault may lead to. After any other, the build has to finish.

@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 from drill_processes import BENCHLOOM, SCHEDULER, WORKER, Watch, kill, release_state, start
 
-from benchloom.schemas.hashing import folder_digests
+from benchloom.core.hashing import folder_digests
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from chat_support import PRICE, SKILLS, skill_rows

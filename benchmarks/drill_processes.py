@@ -11,7 +11,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from benchloom.schemas.hashing import digest, folder_digests
+from benchloom.core.hashing import digest, folder_digests
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
@@ -25,7 +25,7 @@ FORKS.set_forkserver_preload(
         "great_expectations",
         "sklearn.cluster",
         "faiss",
-        "benchloom.pipelines.dask_runner",
+        "benchloom.pipelines.runtime.dask_runner",
         "distributed.cli.dask_scheduler",
         "distributed.cli.dask_worker",
     ]

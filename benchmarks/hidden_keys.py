@@ -8,8 +8,8 @@ import yaml
 
 from benchloom import api
 from benchloom.evaluator.suite import open_suite
+from benchloom.publish.public_copy import Form
 from benchloom.schemas.release import Published
-from benchloom.stages.publish.form import Form
 from benchloom.stages.release.placement import replacing
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))

@@ -3,9 +3,9 @@
 import random
 from pathlib import Path
 
-from benchloom.schemas.hashing import file_digest
+from benchloom.core.hashing import file_digest
 from benchloom.schemas.item import Medium
-from benchloom.schemas.pictures import open_picture
+from benchloom.schemas.item_pictures import open_picture
 from benchloom.stages.duplicates.pictures import copied_pictures, thumbnail
 
 COPIES = 200

@@ -15,7 +15,7 @@ import pool
 import yaml
 from timing import BENCHLOOM, Timed, timed
 
-from benchloom.schemas.hashing import folder_digests
+from benchloom.core.hashing import folder_digests
 
 HERE = Path(__file__).resolve().parent
 # Downloads the weights, and leaves them and the libraries in the disk's cache for both alike.

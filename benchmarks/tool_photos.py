@@ -16,24 +16,24 @@ from huggingface_hub import snapshot_download
 from scipy.stats import binomtest
 
 from benchloom import api
-from benchloom.models.chat.account import Account
+from benchloom.core.media.pictures import scaled_jpeg
 from benchloom.models.chat.client import Client
 from benchloom.models.chat.endpoint import Endpoint
 from benchloom.models.chat.reply_cache import ReplyCache
+from benchloom.models.chat.spend_ledger import Account
 from benchloom.models.pinning import PinnedModel, folder_revision, remote_revision
 from benchloom.prompts.library import Prompts
 from benchloom.schemas.models import ModelSettings
-from benchloom.schemas.pictures import scaled_jpeg
-from benchloom.schemas.tool_scene import SceneKey
-from benchloom.schemas.tools_recipe import Tools
+from benchloom.schemas.tool_use.key import SceneKey
+from benchloom.schemas.tool_use.recipe import Tools
 from benchloom.stages.sources.media import BlobStore
-from benchloom.stages.tools.bank import Bank
-from benchloom.stages.tools.collage import SIZE, scatter
-from benchloom.stages.tools.crew import Crew
-from benchloom.stages.tools.inspection import inspect
-from benchloom.stages.tools.scene import Scene
-from benchloom.stages.tools.shelf import Shelf, read_shelf
-from benchloom.stages.tools.workshop import Workshop
+from benchloom.stages.tool_use.bank import Bank
+from benchloom.stages.tool_use.collage import SIZE, scatter
+from benchloom.stages.tool_use.inspection import inspect
+from benchloom.stages.tool_use.role_models import Crew
+from benchloom.stages.tool_use.scene import Scene
+from benchloom.stages.tool_use.scene_context import Workshop
+from benchloom.stages.tool_use.tool_pictures import Shelf, read_shelf
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 DETECTOR = "google/owlvit-base-patch32"

@@ -10,12 +10,12 @@ from pathlib import Path
 from PIL import Image
 
 from benchloom import api
+from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
+from benchloom.agent_tools.pictures.workbench import Workbench
+from benchloom.core.media.pictures import decode_picture
 from benchloom.evaluator.suite import open_suite
 from benchloom.models.ocr import read_lines
-from benchloom.schemas.pictures import decode_picture
-from benchloom.schemas.traces import VIEW_SIDE, trace_key
-from benchloom.worlds.tools.images import IMAGE_TOOLS
-from benchloom.worlds.tools.workbench import Workbench
+from benchloom.schemas.agent_tasks.records import VIEW_SIDE, trace_key
 
 # A smaller picture is enlarged to this, whichever side of the comparison it is on.
 _LEAST_SIDE = 640

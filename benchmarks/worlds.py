@@ -6,8 +6,8 @@ from random import Random
 
 from PIL import Image
 
-from benchloom.evaluator.play.turns import GYM_SIDE
-from benchloom.schemas.episodes import TASKS, setting_name
+from benchloom.evaluator.simulated.turns import GYM_SIDE
+from benchloom.schemas.simulated.key import TASKS, setting_name
 from benchloom.worlds.actions import STOP
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import replay

@@ -2,11 +2,11 @@
 
 from ..api import AgentResult, FidelityResult, ScoreResult
 from ..evaluator.scope import scope_words
+from .agent_tasks import print_traces
 from .figures import ranged
-from .play_summary import print_play
+from .simulated import print_play
 from .terminal import plain, print_spend, print_table
-from .tool_summary import print_ceiling, print_figures
-from .trace_summary import print_traces
+from .tool_use import print_ceiling, print_figures
 
 _STATUSES = ("scored", "unparsed", "truncated", "error", "missing", "unscorable")
 

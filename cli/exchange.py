@@ -9,7 +9,7 @@ import typer
 from .. import api
 from . import options, terminal
 from .options import explaining_errors
-from .tool_summary import print_tool_scores
+from .tool_use import print_tool_scores
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from ..schemas.errors import stopped_by
+from ..core.errors import stopped_by
 from . import terminal
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]

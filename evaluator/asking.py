@@ -4,24 +4,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..core.errors import RowError
+from ..core.hashing import digest
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Message, Reply, Request
-from ..schemas.errors import RowError
-from ..schemas.hashing import digest
 from ..schemas.scoring import Coordinates
-from .agent.inference import infer_all
-from .agent.sandbox import Code
+from .agent_tasks.items import is_task
 from .calling import Caller
-from .conversing import Conversation, converse
+from .conversations import Conversation, converse
+from .eval_agent.inference import infer_all
+from .eval_agent.sandbox import Code
 from .pointing import convention
 from .prompting import item_prompt, message_parts
 from .run import Protocol, Run, row_of
-from .tools.names import Task
-from .traces.items import is_task
+from .tool_use.names import Task
 from .views import CLOSED_LOOP, View
 
 if TYPE_CHECKING:
-    from .traces.running import Running
+    from .agent_tasks.running import Running
 
 _PLAY_PROMPTS = ("play_turn", "play_plan", "play_reason")
 
@@ -87,8 +87,8 @@ class Asking:
         return view.lack == CLOSED_LOOP and not self.inference
 
     def _games(self, views: Sequence[View], run: Run) -> Iterator[Conversation]:
-        from .play.games import open_game
-        from .play.playing import Playing
+        from .simulated.games import open_game
+        from .simulated.playing import Playing
 
         stamp = self.caller.client.prompts.stamp("play_turn")
         for view in views:

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from ..schemas.errors import InputError, RowError, suggestion
+from ..core.errors import InputError, RowError, suggestion
 from ..schemas.item import LETTERS
-from .play.items import asks_reason, needs_world, right_reason
+from .agent_tasks.items import is_task
 from .pointing import winning_point
 from .run import Protocol, Run, row_of
+from .simulated.items import asks_reason, needs_world, right_reason
 from .suite import Entry
-from .tools.names import Task
-from .traces.items import is_task
+from .tool_use.names import Task
 
 if TYPE_CHECKING:
-    from .traces.running import Running
+    from .agent_tasks.running import Running
     from .views import View
 
 _PREFIX = "baseline:"
@@ -74,7 +74,7 @@ class Baseline:
     def _reply(self, entry: Entry, others: list[str]) -> dict[str, Any]:
         kind, rng = self.name.removeprefix(_PREFIX), Random(f"{self.name} {entry.content_hash}")
         if needs_world(entry):
-            from .play.baselines import played
+            from .simulated.baselines import played
 
             return played(entry, kind, rng)
         if kind == "stop":

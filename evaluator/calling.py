@@ -11,13 +11,14 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..models.chat.account import Account
+from ..core.errors import BenchloomError
 from ..models.chat.client import Client
 from ..models.chat.endpoint import Endpoint
-from ..models.chat.judging import Answer
 from ..models.chat.messages import Request
 from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
+from ..models.chat.reply_validation import Answer
+from ..models.chat.spend_ledger import Account
 from ..models.hardware import find_hardware
 from ..models.pinning import (
     ModelKind,
@@ -27,7 +28,6 @@ from ..models.pinning import (
     remote_revision,
 )
 from ..prompts.library import Prompts
-from ..schemas.errors import BenchloomError
 from ..schemas.evaluation import EvalSettings
 
 OnProgress = Callable[[str, int, int], None]

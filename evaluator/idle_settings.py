@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from ..schemas.recipe_file import refuse_overrides
-from .play.items import asks_reason, needs_world
+from .agent_tasks.items import is_task
+from .simulated.items import asks_reason, needs_world
 from .suite import Suite
-from .traces.items import is_task
 
 
 def require_points(suite: Suite) -> None:

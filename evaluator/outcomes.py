@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ..schemas.agent_tasks.records import Trace
 from ..schemas.scoring import Coordinates
-from ..schemas.traces import Trace
-from .play.records import EpisodeResult, PlanResult, Playthrough
-from .tools.paper import Selection
-from .traces.records import TraceResult
+from .agent_tasks.records import TraceResult
+from .simulated.records import EpisodeResult, PlanResult, Playthrough
+from .tool_use.paper import Selection
 
 Status = Literal["scored", "unparsed", "truncated", "error", "missing", "unscorable"]
 Stop = Literal["finished", "truncated", "refused", "error", "not_asked"]

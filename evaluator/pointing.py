@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..schemas.errors import RowError
+from ..core.errors import RowError
 from ..schemas.scoring import Coordinates
 from .answers.points import Point, read_points
 from .outcomes import UNPARSED, Outcome, SavedReply
@@ -31,7 +31,7 @@ class _Mask:
 @lru_cache(maxsize=2048)
 def _mask(encoded: str) -> _Mask:
     # Imported here, so that an export with no masks is scored without Pillow.
-    from ..schemas.pictures import decode_mask
+    from ..core.media.pictures import decode_mask
 
     image = decode_mask(encoded)
     return _Mask(image.size, np.packbits(np.asarray(image) > 0).tobytes())

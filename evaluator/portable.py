@@ -13,7 +13,7 @@ import numpy as np
 
 from ..schemas.dimensions import OTHER
 from ..schemas.item import Item
-from ..schemas.tool_scene import scene_key
+from ..schemas.tool_use.key import scene_key
 from .intervals import Figure, mean_of_means
 from .outcomes import SavedReply, Stop
 from .scoring import BuiltIn

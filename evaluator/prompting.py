@@ -6,9 +6,9 @@ from ..prompts.library import Prompts
 from ..schemas.evaluation import PlanPrompt
 from ..schemas.item import LETTERS
 from ..schemas.scoring import Coordinates
-from .play.items import asks_reason, needs_world
 from .pointing import convention
-from .tools.names import Task
+from .simulated.items import asks_reason, needs_world
+from .tool_use.names import Task
 from .views import View
 
 
@@ -24,8 +24,8 @@ def item_prompt(
         # The instruction would hint at the tools, so this prompt cannot use it.
         return prompts.render("scene_recognition", answer_type="tools")
     if needs_world(entry):
-        from .play.games import open_game
-        from .play.plans import plan_prompt
+        from .simulated.games import open_game
+        from .simulated.plans import plan_prompt
 
         return plan_prompt(prompts, open_game(entry), item.question, variant)
     options = list(zip(LETTERS, item.choices or (), strict=False))

@@ -8,14 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from ..schemas.errors import InputError
-from ..schemas.traces import TRACE_FORMAT, Trace
-from .files import read_lines, write_lines, write_text
-from .metrics import PARSER_VERSION
+from ..core.errors import InputError
+from ..core.files import read_lines, write_lines, write_text
+from ..schemas.agent_tasks.records import TRACE_FORMAT, Trace
 from .outcomes import Replies, SavedReply
-from .play.records import PLAY_FORMAT
+from .scorers import PARSER_VERSION
+from .simulated.records import PLAY_FORMAT
 from .suite import Entry
-from .tools.names import Task
+from .tool_use.names import Task
 
 FORMAT = 1
 RUN = "run.json"

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..schemas.files import replacing_file
+from ..core.files import replacing_file
 from .ranking import Tally
 from .scoring import Outcomes
 from .suite import Suite, split_of

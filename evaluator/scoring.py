@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..core.media.pictures import decode_picture
 from ..schemas.item import reason_code
-from ..schemas.pictures import decode_picture
 from ..schemas.scoring import Coordinates
-from .agent.sandbox import Code
-from .agent.scorer import score_all
-from .metrics import score_reply
+from .agent_tasks.items import is_task
+from .agent_tasks.records import Rules
+from .eval_agent.sandbox import Code
+from .eval_agent.scorer import score_all
 from .outcomes import UNPARSED, Outcome, Replies, SavedReply
-from .play.items import is_episode, needs_world
 from .pointing import convention
+from .scorers import score_reply
+from .simulated.items import is_episode, needs_world
 from .suite import Entry, Suite
-from .tools.replies import SceneRules
-from .traces.items import is_task
-from .traces.records import Rules
+from .tool_use.replies import SceneRules
 from .verdicts import Verdicts
 
 Outcomes = dict[str, list[Outcome]]
@@ -65,7 +65,7 @@ class Scorer:
         sizes = self._picture_sizes()
         if not any(map(is_task, self.suite.entries)):
             return {model: self._of_model(own, sizes) for model, own in replies.items()}
-        from .traces.grading import task_outcomes
+        from .agent_tasks.grading import task_outcomes
 
         tasks = task_outcomes(self.suite, replies, self.verdicts, self.traces)
         outcomes: Outcomes = {}
@@ -95,7 +95,7 @@ class Scorer:
     def _outcome(self, entry: Entry, reply: SavedReply | None) -> Outcome:
         if not needs_world(entry):
             return self._rules.outcome(entry, reply)
-        from .play.rules import play_outcome
+        from .simulated.rules import play_outcome
 
         return play_outcome(entry, reply, settled_outcome(entry, reply))
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PIL import Image
 
-from ..schemas.pictures import scaled_jpeg
+from ..core.media.pictures import scaled_jpeg
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..schemas.errors import InputError, suggestion
+from ..core.errors import InputError, suggestion
 from ..schemas.item import Item
 from ..schemas.release import (
     ITEM_SCHEMA,
@@ -20,9 +20,9 @@ from ..schemas.release import (
     stored_medium,
     verified_file,
 )
-from ..schemas.soundness import sound_row
-from ..schemas.tool_scene import SceneKey, scene_key
-from .tools.names import Task
+from ..schemas.row_validation import sound_row
+from ..schemas.tool_use.key import SceneKey, scene_key
+from .tool_use.names import Task
 
 # In `scoring`, where a scene of tool use was published without its key.
 HIDDEN_SCENE = "hidden_scene"

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..schemas.hashing import digest
+from ..core.files import read_lines, write_lines
+from ..core.hashing import digest
 from .answers.passages import visible
-from .files import read_lines, write_lines
-from .metrics import is_verbatim
 from .outcomes import UNPARSED, Outcome
+from .scorers import is_verbatim
 from .suite import Entry
 
 VERDICTS = "verdicts.jsonl"

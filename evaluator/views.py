@@ -12,20 +12,20 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
+from ..core import limits
+from ..core.errors import InputError, RowError
+from ..core.hashing import bytes_digest, digest, file_digest
+from ..core.media.picture_metadata import without_metadata
+from ..core.media.pictures import decode_picture
+from ..core.media.video import video_frames
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Picture
-from ..schemas import limits
-from ..schemas.errors import InputError, RowError
 from ..schemas.evaluation import EvalSettings
-from ..schemas.hashing import bytes_digest, digest, file_digest
 from ..schemas.item import IMAGE_MARKER, Item, Medium
-from ..schemas.picture_metadata import without_metadata
-from ..schemas.pictures import decode_picture
-from ..schemas.tool_scene import SceneKey
-from ..schemas.video import video_frames
-from .play.items import is_episode, needs_world
+from ..schemas.tool_use.key import SceneKey
+from .agent_tasks.items import is_task
+from .simulated.items import is_episode, needs_world
 from .suite import HIDDEN_SCENE, Entry, Suite
-from .traces.items import is_task
 
 _SPOOL = "pictures"
 # No single request can ask an episode, or an agent's task.
@@ -162,7 +162,7 @@ class _WholeViewer(_Viewer):
 def _world_lack(entry: Entry) -> str | None:
     if not needs_world(entry):
         return None
-    from .play.games import open_game
+    from .simulated.games import open_game
 
     try:
         open_game(entry)

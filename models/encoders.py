@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from .engines.converted import load_converted
 from .engines.encoder import Encoder
 from .engines.stock import load_stock

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 
 _BFLOAT16_FLAGS = ("avx512_bf16", "amx_bf16")
 

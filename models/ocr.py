@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from .text_lines import Corners, Row, overlap, rows_of_marks
 
 _MOST_ROWS = 200

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..schemas.errors import InputError
-from ..schemas.hashing import digest, file_digest, folder_digests
+from ..core.errors import InputError
+from ..core.hashing import digest, file_digest, folder_digests
 from .hardware import require_gpu
 
 OPENCLIP = "openclip:"

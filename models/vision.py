@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 from .pinning import local_folder
 
 _ONE_AT_A_TIME = threading.Lock()

@@ -12,18 +12,18 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners import create_runner
 
-from ..schemas import store
-from ..schemas.errors import BenchloomError, InputError
+from ..core.errors import BenchloomError, InputError
+from ..core.storage import store
 from ..schemas.recipe import Recipe
-from . import language, versions
-from .cache import StageCache
-from .context import Context
-from .curate import curate
-from .embed import pin
-from .engines import usable_hardware
-from .fitness import expectations
-from .journal import Journal, Observed, OnProgress, following
-from .tools import tools
+from .graph import curate
+from .runtime.cache import StageCache
+from .runtime.context import Context
+from .runtime.journal import Journal, Observed, OnProgress, following
+from .runtime.worker_checks import expectations
+from .steps import language, versions
+from .steps.embed import pin
+from .steps.engines import usable_hardware
+from .tool_use.graph import tools
 
 
 def _local_runner() -> Any:
@@ -59,7 +59,7 @@ def opened_engine(
             raise InputError(
                 "Dask is not installed. In Benchloom's folder, run: pip install '.[dask]'"
             )
-        from .dask_runner import connected
+        from .runtime.dask_runner import connected
 
         with connected(workers, options, on_progress) as cluster:
             machines = cluster.machines()

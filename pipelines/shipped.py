@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..schemas.errors import InputError
+from ..core.errors import InputError
 
 _FOLDER = Path(__file__).with_name("recipes")
 _DEMO_POOL = "outputs/demo-sources"

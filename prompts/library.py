@@ -9,8 +9,8 @@ from pathlib import Path
 from jinja2 import DictLoader, StrictUndefined, Template, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from ..schemas.errors import InputError
-from ..schemas.hashing import digest
+from ..core.errors import InputError
+from ..core.hashing import digest
 
 # Without these a model would be paid to answer about nothing.
 _REQUIRED = {
@@ -30,7 +30,7 @@ _REQUIRED = {
 
 class Prompts:
     def __init__(self, replacements: Mapping[str, Path] | None = None) -> None:
-        shipped = {path.stem: path for path in Path(__file__).parent.glob("*.txt")}
+        shipped = {path.stem: path for path in Path(__file__).parent.rglob("*.txt")}
         self._paths = shipped | dict(replacements or {})
         self._texts = {name: _read(path) for name, path in self._paths.items()}
         self._environment = SandboxedEnvironment(

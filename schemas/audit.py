@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from .errors import InputError, suggestion
+from ..core.errors import InputError, suggestion
 from .section import Keyword, Listed, Section, Text
 
 FORMAT = 1

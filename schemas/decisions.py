@@ -11,8 +11,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from .errors import InputError
-from .hashing import digest
+from ..core.errors import InputError
+from ..core.hashing import digest
 
 FORMAT = 2
 AWAITING = "awaiting_review"

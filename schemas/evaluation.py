@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from .agents import Agent
-from .errors import InputError, suggestion
+from ..core.errors import InputError, suggestion
+from .agent_tasks.settings import Agent
 from .models import Budget, Failures, ModelSettings, check_entries, is_model_name
 from .recipe_file import read_yaml, require_used_entries, validated
 from .section import Count, Keyword, Section, Text

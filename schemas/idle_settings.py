@@ -5,15 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from .agents import Agent
-from .episodes import setting_name
+from ..core.spelling import loose
+from .agent_tasks.settings import Agent, Web
 from .models import ModelSettings
 from .recipe import Dimensions, Duplicates, Recipe, Select
 from .section import Section
-from .spelling import loose
-from .tools_recipe import Tools
-from .web import Web
-from .worlds_recipe import ASSET_KINDS, Gym, Tabletop
+from .simulated.key import setting_name
+from .simulated.recipe import ASSET_KINDS, Gym, Tabletop
+from .tool_use.recipe import Tools
 
 Key = tuple[str, ...]
 # Keys, whether they are idle, and what they need.

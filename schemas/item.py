@@ -6,7 +6,7 @@ from enum import StrEnum
 from string import ascii_uppercase
 from typing import Literal
 
-from .hashing import digest
+from ..core.hashing import digest
 
 AnswerType = Literal[
     "choice", "yes_no", "number", "points", "text", "open", "tools", "plan", "episode", "trace"

@@ -5,7 +5,7 @@ import re
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from .errors import InputError
+from ..core.errors import InputError
 from .models import is_address
 
 CONSENT = "BENCHLOOM_SEND_KEYS"

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator
 
-from .errors import suggestion
+from ..core.errors import suggestion
 from .section import Count, Keyword, Section, Text
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]

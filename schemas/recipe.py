@@ -10,17 +10,17 @@ from pydantic import (
     model_validator,
 )
 
+from ..core.errors import suggestion
+from .agent_tasks.recipe import Traces
+from .agent_tasks.records import TRACES
 from .audit import AuditSettings
-from .episodes import TABLETOP
-from .errors import suggestion
 from .models import Budget, Failures, ModelSettings, check_entries, check_role
 from .ready_dimensions import READY_DIMENSIONS
 from .section import Count, Keyword, Listed, Name, Section, Text, require_distinct
+from .simulated.key import TABLETOP
+from .simulated.recipe import GYM, Gym, Tabletop
 from .source_recipe import Source, Texts
-from .tools_recipe import SCENES, Tools
-from .traces import TRACES
-from .traces_recipe import Traces
-from .worlds_recipe import GYM, Gym, Tabletop
+from .tool_use.recipe import SCENES, Tools
 
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"

@@ -11,8 +11,8 @@ from typing import Any, ClassVar, TypeVar
 import yaml
 from pydantic import ValidationError
 
-from . import limits
-from .errors import InputError, excerpt, suggestion
+from ..core import limits
+from ..core.errors import InputError, excerpt, suggestion
 from .idle_settings import Key, idle_settings, misspelt_entries, value_at
 from .models import ModelSettings
 from .recipe import Recipe

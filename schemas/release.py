@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from .errors import InputError
-from .hashing import file_digest
+from ..core.errors import InputError
+from ..core.hashing import file_digest
 from .item import Medium
 
 FORMAT = 1

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from .errors import suggestion
+from ..core.errors import suggestion
 
 
 def _plain_name(name: str) -> str:

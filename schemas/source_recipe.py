@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from .errors import suggestion
+from ..core.errors import suggestion
 from .item import AnswerType
 from .presets import PRESETS, preset_name
 from .scoring import Scoring

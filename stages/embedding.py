@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..schemas.hashing import digest
+from ..core.hashing import digest
 from ..schemas.item import IMAGE_MARKER, Item
 from .vectors import Vectors, unit
 

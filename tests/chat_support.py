@@ -4,11 +4,11 @@ import itertools
 
 from support import embedded_rows
 
-from benchloom.models.chat.account import Account
 from benchloom.models.chat.client import Client
 from benchloom.models.chat.endpoint import Endpoint
 from benchloom.models.chat.messages import Message, ReplyType, Request
 from benchloom.models.chat.reply_cache import ReplyCache
+from benchloom.models.chat.spend_ledger import Account
 from benchloom.prompts.library import Prompts
 from benchloom.schemas.models import ModelSettings
 

@@ -30,13 +30,13 @@ cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
 def shrink_shares(patch):
     """So that two items make two shares."""
-    patch.setattr("benchloom.pipelines.simulation._SHARE_PLACES", 1)
-    patch.setattr("benchloom.pipelines.traces._SHARE_TASKS", 1)
+    patch.setattr("benchloom.pipelines.simulated.generation._SHARE_PLACES", 1)
+    patch.setattr("benchloom.pipelines.agent_tasks.generation._SHARE_TASKS", 1)
 
 
 def _note_work(dask_worker):
-    from benchloom.pipelines.context import Context
-    from benchloom.pipelines.journal import Journal
+    from benchloom.pipelines.runtime.context import Context
+    from benchloom.pipelines.runtime.journal import Journal
 
     shrink_shares(pytest.MonkeyPatch())
     write, threads, dask_worker.noted = Journal.write, Context.threads.fget, []

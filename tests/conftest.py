@@ -41,7 +41,7 @@ def server(monkeypatch):
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("benchloom.models.chat.line._FIRST_BACKOFF_SECONDS", 0.002)
+    monkeypatch.setattr("benchloom.models.chat.retrying_sender._FIRST_BACKOFF_SECONDS", 0.002)
     monkeypatch.setattr("benchloom.models.chat.batches._FIRST_POLL_SECONDS", 0.01)
 
 

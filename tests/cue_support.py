@@ -12,8 +12,8 @@ from collections import Counter
 import skimage.data
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from benchloom.schemas.traces import Evidence
-from benchloom.worlds.tools.evidence import exposes
+from benchloom.agent_tools.pictures.evidence import exposes
+from benchloom.schemas.agent_tasks.records import Evidence
 
 KINDS = ("small", "dark", "turned", "photo")
 PHOTOS = ("astronaut", "coffee", "chelsea", "rocket")

@@ -17,8 +17,8 @@ import pyarrow.parquet as pq
 from PIL import Image
 from support import Project, picture
 
-from benchloom.schemas import limits
-from benchloom.schemas.errors import InputError
+from benchloom.core import limits
+from benchloom.core.errors import InputError
 from benchloom.schemas.recipe_file import load_recipe
 
 ROW = {"question": "Why?", "answer": "no"}

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from support import ROOT
 
-from benchloom.evaluator.play.games import Game
-from benchloom.schemas.episodes import WorldKey
-from benchloom.schemas.hashing import bytes_digest, digest, folder_digests
+from benchloom.core.hashing import bytes_digest, digest, folder_digests
+from benchloom.evaluator.simulated.games import Game
 from benchloom.schemas.release import ITEM_SCHEMA, LEDGER_SCHEMA
+from benchloom.schemas.simulated.key import WorldKey
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.solving import solve
 from benchloom.worlds.starts import draw_start, saved_start, state_hash

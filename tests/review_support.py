@@ -15,8 +15,8 @@ from eval_support import corner_mask, with_vectors
 from support import picture, table
 
 from benchloom import api
+from benchloom.core.hashing import folder_digests
 from benchloom.schemas.audit import AUDIT, Audit, Finding, Flagged
-from benchloom.schemas.hashing import folder_digests
 
 MARKUP = '</textarea><script>document.title="run"</script><img src=x onerror=alert(1)>'
 ROWS = {

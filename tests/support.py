@@ -14,7 +14,7 @@ from PIL import Image
 
 from benchloom import api
 from benchloom.schemas.source_recipe import Source
-from benchloom.stages.check import check_items, hash_media
+from benchloom.stages.sources.check import check_items, hash_media
 from benchloom.stages.sources.media import BlobStore
 from benchloom.stages.sources.read import read_source
 

@@ -4,14 +4,14 @@ import skimage.data
 from cue_support import KINDS, label, planted
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from benchloom.schemas.errors import InputError
-from benchloom.schemas.perception import Perception
-from benchloom.schemas.traces import Evidence
-from benchloom.worlds.tools import workbench
-from benchloom.worlds.tools.evidence import exposes
-from benchloom.worlds.tools.images import IMAGE_TOOLS
-from benchloom.worlds.tools.perceiving import perception_tools
-from benchloom.worlds.tools.workbench import Workbench
+from benchloom.agent_tools.pictures import workbench
+from benchloom.agent_tools.pictures.evidence import exposes
+from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
+from benchloom.agent_tools.pictures.perceiving import perception_tools
+from benchloom.agent_tools.pictures.workbench import Workbench
+from benchloom.core.errors import InputError
+from benchloom.schemas.agent_tasks.records import Evidence
+from benchloom.schemas.agent_tasks.settings import Perception
 
 ASTRONAUT = Image.fromarray(skimage.data.astronaut())
 PHOTO = ASTRONAUT.crop((150, 60, 283, 161))

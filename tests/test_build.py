@@ -9,9 +9,9 @@ import pytest
 from support import embedded_rows, files_of, picture, rows_of, table
 
 from benchloom import api
-from benchloom.schemas.hashing import bytes_digest, file_digest
+from benchloom.core.hashing import bytes_digest, file_digest
 from benchloom.stages.release import tables
-from benchloom.stages.validate import validate_tables
+from benchloom.stages.release.validate import validate_tables
 
 
 def computed(result):

@@ -17,7 +17,7 @@ from store_server import SECRET, serving
 from support import Project, embedded_rows, files_of, picture, table
 
 from benchloom import api
-from benchloom.schemas.errors import BenchloomError, InputError
+from benchloom.core.errors import BenchloomError, InputError
 
 own_disks = pytest.mark.skipif(not CONFINABLE, reason="bubblewrap is not installed")
 
@@ -221,17 +221,17 @@ def one_worker_changed(cluster, change):
     """`change` is called there with a `MonkeyPatch`."""
 
     def patch(dask_worker):
-        from benchloom.pipelines import fitness
+        from benchloom.pipelines.runtime import worker_checks
 
         dask_worker.patch = pytest.MonkeyPatch()
         change(dask_worker.patch)
-        fitness.installation_digest.cache_clear()
+        worker_checks.installation_digest.cache_clear()
 
     def undo(dask_worker):
-        from benchloom.pipelines import fitness
+        from benchloom.pipelines.runtime import worker_checks
 
         dask_worker.patch.undo()
-        fitness.installation_digest.cache_clear()
+        worker_checks.installation_digest.cache_clear()
 
     workers = sorted(cluster.client.nthreads())[:1]
     cluster.client.run(patch, workers=workers)
@@ -245,7 +245,7 @@ def one_worker_changed(cluster, change):
     ("change", "complaint"),
     [
         (
-            lambda p: p.setattr("benchloom.pipelines.fitness.code_digest", str),
+            lambda p: p.setattr("benchloom.pipelines.runtime.worker_checks.code_digest", str),
             "does not run this version",
         ),
         (lambda p: p.delenv("OPENAI_API_KEY"), "has no key for openai:a. Set OPENAI_API_KEY"),

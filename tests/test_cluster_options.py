@@ -38,7 +38,7 @@ def test_the_runner_and_its_options_reach_beam(project, monkeypatch, name, view,
 class Failing(PipelineRunner):
     def run_pipeline(self, pipeline, options):
         raise RuntimeError(
-            "Traceback\nbenchloom.schemas.errors.InputError: unfit [while running 'Read']"
+            "Traceback\nbenchloom.core.errors.InputError: unfit [while running 'Read']"
         )
 
 

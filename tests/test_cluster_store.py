@@ -17,14 +17,14 @@ from store_server import SECRET, serving
 from support import ROOT, embedded_rows, files_of, picture, rows_of, table
 
 from benchloom import api
-from benchloom.models.chat.account import Account
+from benchloom.core.errors import BenchloomError, InputError
+from benchloom.core.hashing import bytes_digest, folder_digests
+from benchloom.core.storage import locks, store
 from benchloom.models.chat.costs import Cost
 from benchloom.models.chat.messages import Reply
 from benchloom.models.chat.reply_cache import ReplyCache, StoredReply
-from benchloom.pipelines.cache import StageCache, save
-from benchloom.schemas import locks, store
-from benchloom.schemas.errors import BenchloomError, InputError
-from benchloom.schemas.hashing import bytes_digest, folder_digests
+from benchloom.models.chat.spend_ledger import Account
+from benchloom.pipelines.runtime.cache import StageCache, save
 from benchloom.schemas.source_recipe import Source
 from benchloom.stages.release.placement import prepare, replacing
 from benchloom.stages.sources.read import input_digests

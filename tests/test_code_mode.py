@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchloom.evaluator.traces.code import code_rules, run_code
-from benchloom.evaluator.traces.code_operations import declared_operations
-from benchloom.evaluator.traces.steps import IN_CODE, SCRIPT
+from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
+from benchloom.agent_tools.pictures.workbench import Instrument, Result, Workbench
+from benchloom.core.errors import InputError
+from benchloom.evaluator.agent_tasks.code import code_rules, run_code
+from benchloom.evaluator.agent_tasks.code_operations import declared_operations
+from benchloom.evaluator.agent_tasks.steps import IN_CODE, SCRIPT
 from benchloom.models.chat.messages import ReplyType, Tool
-from benchloom.schemas.errors import InputError
-from benchloom.worlds.tools.images import IMAGE_TOOLS
-from benchloom.worlds.tools.workbench import Instrument, Result, Workbench
 
 START = """\
 import os, cv2, numpy as np

@@ -10,8 +10,8 @@ from interval_trials import extended_coverage, grouped_coverage, least_plain_cov
 from support import embedded_rows, rows_of
 
 from benchloom import api
+from benchloom.core.hashing import file_digest
 from benchloom.evaluator.intervals import paired_difference
-from benchloom.schemas.hashing import file_digest
 
 
 @pytest.mark.parametrize("items", [1, 7, 13, 20, 29, 38, 100])

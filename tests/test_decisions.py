@@ -4,9 +4,9 @@ import shutil
 import pytest
 from support import embedded_rows, rows_of
 
+from benchloom.core.errors import InputError
 from benchloom.schemas.decisions import Correction, Decision, add_decision, read_decisions
-from benchloom.schemas.errors import InputError
-from benchloom.stages.review.queue import Queue
+from benchloom.web.queue import Queue
 
 FORMAT_1 = '{"format":1,"id":"a","content_hash":"h","decision":"reject","note":"blurred"}'
 _ON_A = '{"format":2,"id":"a","content_hash":"h",'

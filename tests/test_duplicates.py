@@ -6,7 +6,7 @@ from support import TEXT_MODEL, picture
 
 from benchloom.models.encoders import encode_texts
 from benchloom.models.pinning import PinnedModel, remote_revision
-from benchloom.schemas.pictures import open_picture
+from benchloom.schemas.item_pictures import open_picture
 from benchloom.schemas.recipe import Duplicates
 from benchloom.stages.duplicates.find import find_duplicates
 from benchloom.stages.duplicates.pictures import thumbnail

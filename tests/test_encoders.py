@@ -5,9 +5,9 @@ import pytest
 from support import TEXT_MODEL, picture, table
 
 from benchloom import api
+from benchloom.core.media.pictures import decode_picture
 from benchloom.models.encoders import encode_pictures, encode_texts
 from benchloom.models.pinning import PinnedModel, remote_revision
-from benchloom.schemas.pictures import decode_picture
 from benchloom.stages.embedding import content_chunks
 
 

@@ -12,13 +12,13 @@ from support import TEXT_MODEL, embedded_rows, picture, table
 from test_encoders import _VISION, tiny_classifier, tiny_clip, tiny_openclip, write_source
 
 from benchloom import api
+from benchloom.core.media.pictures import decode_picture
 from benchloom.models import encoders, hardware
 from benchloom.models.engines import choice, converted, openvino_engine
 from benchloom.models.engines.choice import Trial, candidates, choose, placed, try_out
 from benchloom.models.engines.encoder import Encoder
 from benchloom.models.hardware import Hardware
 from benchloom.models.pinning import PinnedModel, remote_revision
-from benchloom.schemas.pictures import decode_picture
 from benchloom.schemas.recipe import Embed
 from benchloom.stages.versions.vectors import agreeing_kinds
 

@@ -6,7 +6,7 @@ from eval_support import knowing, outcomes, right_replies
 from support import ROOT, Project, embedded_rows
 
 from benchloom import api
-from benchloom.evaluator.agent.sandbox import Code
+from benchloom.evaluator.eval_agent.sandbox import Code
 
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
@@ -45,7 +45,7 @@ def test_the_sandbox_has_no_files_keys_or_network(server, tmp_path):
 
 @needs_sandbox
 def test_time_memory_and_output_are_capped_and_cost_only_their_own_case(monkeypatch):
-    monkeypatch.setattr("benchloom.evaluator.agent.sandbox.SECONDS", 1)
+    monkeypatch.setattr("benchloom.evaluator.eval_agent.sandbox.SECONDS", 1)
     first, stuck, last = run("while item == 1: pass", 3)
     assert (first, last) == ({"value": None}, {"value": None})
     assert "more than 1 seconds" in stuck["error"]

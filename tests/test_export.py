@@ -24,9 +24,9 @@ from model_server import Http, Say
 from support import ROOT, Project, files_of, picture, rows_of
 
 from benchloom import api
+from benchloom.core.hashing import bytes_digest
 from benchloom.evaluator.portable import headline, score_one
 from benchloom.evaluator.suite import open_suite
-from benchloom.schemas.hashing import bytes_digest
 from benchloom.stages.results.matching import ItemIndex
 from benchloom.stages.results.read import Reader, result_files
 

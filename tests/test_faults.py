@@ -13,12 +13,12 @@ from chat_support import ask, endpoint, new_client, request
 from limit_cases import CASES, tried
 from support import ROOT, embedded_rows, picture
 
-from benchloom.models.chat.account import FREE
-from benchloom.pipelines.cache import StageCache, save
-from benchloom.pipelines.journal import Journal, following
-from benchloom.schemas import limits
-from benchloom.schemas.errors import BenchloomError
-from benchloom.schemas.locks import holding
+from benchloom.core import limits
+from benchloom.core.errors import BenchloomError
+from benchloom.core.storage.locks import holding
+from benchloom.models.chat.spend_ledger import FREE
+from benchloom.pipelines.runtime.cache import StageCache, save
+from benchloom.pipelines.runtime.journal import Journal, following
 from benchloom.stages.release.placement import prepare
 
 LOWERED = {

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support import ROOT, Project, embedded_rows, files_of, rows_of, table
 
 from benchloom import api
-from benchloom.stages.fidelity.figures import rank_agreement, size_needed
 from benchloom.stages.fidelity.files import fidelity_files, read_fidelity
+from benchloom.stages.fidelity.metrics import rank_agreement, size_needed
 from benchloom.stages.fidelity.trials import Trials
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.select import draw_subsets

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from support import Project, picture
 
 from benchloom.api import InputError
-from benchloom.schemas import limits
-from benchloom.schemas.hashing import bytes_digest
+from benchloom.core import limits
+from benchloom.core.hashing import bytes_digest
 
 ROWS = [
     {"question": "Is it red, or blue?", "answer": "red"},

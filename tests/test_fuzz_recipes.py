@@ -13,8 +13,8 @@ from fuzz_support import HARD, ROUNDS, mutations
 from pydantic import BaseModel
 from support import ROOT
 
-from benchloom.pipelines.recipe_paths import worker_paths
-from benchloom.schemas.errors import InputError
+from benchloom.core.errors import InputError
+from benchloom.pipelines.runtime.recipe_paths import worker_paths
 from benchloom.schemas.recipe import Recipe
 from benchloom.schemas.recipe_file import load_recipe, validated
 

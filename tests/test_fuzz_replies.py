@@ -13,17 +13,17 @@ from hypothesis import strategies as st
 from support import SHARED, needs_shared
 
 from benchloom import api
-from benchloom.evaluator.answers.actions import read_action_text
 from benchloom.evaluator.answers.choices import read_choice
 from benchloom.evaluator.answers.numbers import read_number
-from benchloom.evaluator.answers.plans import MOST_STEPS, read_plan
 from benchloom.evaluator.answers.points import read_points
-from benchloom.evaluator.answers.reasons import read_reasoned
-from benchloom.evaluator.answers.tool_lists import read_tools
 from benchloom.evaluator.answers.words import read_text, read_yes_no, same_text
-from benchloom.evaluator.metrics import score_reply
 from benchloom.evaluator.outcomes import SavedReply
+from benchloom.evaluator.scorers import score_reply
+from benchloom.evaluator.simulated.reasons import read_reasoned
+from benchloom.evaluator.simulated.written_actions import read_action_text
+from benchloom.evaluator.simulated.written_plans import MOST_STEPS, read_plan
 from benchloom.evaluator.suite import Entry
+from benchloom.evaluator.tool_use.tool_lists import read_tools
 from benchloom.schemas.item import Item
 from benchloom.worlds.actions import Action, InvalidActionError, read_action
 from benchloom.worlds.payloads import Permutation, Real, Several, Whole, Word

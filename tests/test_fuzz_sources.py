@@ -20,9 +20,9 @@ from hypothesis import strategies as st
 from support import SHARED, Project, needs_shared, picture, rows_of
 
 from benchloom import api
-from benchloom.pipelines.ingest import save_shards
-from benchloom.schemas.errors import InputError
-from benchloom.schemas.hashing import file_digest
+from benchloom.core.errors import InputError
+from benchloom.core.hashing import file_digest
+from benchloom.pipelines.steps.ingest import save_shards
 from benchloom.schemas.item import LETTERS
 from benchloom.stages.formats.delimited import _records
 from benchloom.stages.sources.read import SourceItems

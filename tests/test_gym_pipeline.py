@@ -11,12 +11,12 @@ from PIL import Image
 from support import Project, files_of, picture, rows_of, table
 
 from benchloom import api
-from benchloom.schemas.episodes import Start
-from benchloom.schemas.errors import InputError
+from benchloom.core.errors import InputError
+from benchloom.exchange.visgym.reader import episode_files, read_episodes
 from benchloom.schemas.recipe import Recipe
-from benchloom.schemas.worlds_recipe import Gym
+from benchloom.schemas.simulated.key import Start
+from benchloom.schemas.simulated.recipe import Gym
 from benchloom.stages.simulated.gym import Drawing, demonstration
-from benchloom.stages.simulated.visgym import episode_files, read_episodes
 from benchloom.stages.sources.media import BlobStore
 from benchloom.worlds.episode import replay
 from benchloom.worlds.starts import open_start

@@ -69,7 +69,7 @@ def test_that_classifier_finds_the_keys_once_it_has_the_order_of_the_draw(
 ):
     monkeypatch.setattr("benchloom.stages.fidelity.measure._MOST_SUBSETS", 4)
     shown = ("source", "dimension", "fate", "split", "draw_order")
-    monkeypatch.setattr("benchloom.stages.publish.hidden_files._OF_LEDGER", shown)
+    monkeypatch.setattr("benchloom.publish.hidden_files._OF_LEDGER", shown)
     release = built(project, np.random.default_rng(1).integers(0, 2, 800), "spread", "results")
     assert guessing_accuracy(release, hide(release)) > 0.8
 

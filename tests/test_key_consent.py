@@ -5,8 +5,8 @@ from chat_support import SKILLS, ask, endpoint, request, skill_rows
 from model_server import _Handler
 
 from benchloom import api
-from benchloom.schemas.web import Web
-from benchloom.worlds.web.live import Live
+from benchloom.agent_tools.web.live import Live
+from benchloom.schemas.agent_tasks.settings import Web
 
 LAB = "https://lab.example/v1"
 SECRET = "hunter2-hunter2"

@@ -9,7 +9,7 @@ from support import Project, embedded_rows, files_of, rows_of, table
 
 from benchloom import api
 from benchloom.schemas.decisions import Decision
-from benchloom.stages.review.queue import Queue
+from benchloom.web.queue import Queue
 
 
 @pytest.fixture(scope="module")

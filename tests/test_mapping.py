@@ -8,8 +8,8 @@ from PIL import Image
 from support import picture
 
 from benchloom.api import InputError
-from benchloom.schemas import limits
-from benchloom.schemas.hashing import bytes_digest
+from benchloom.core import limits
+from benchloom.core.hashing import bytes_digest
 
 
 def test_nested_fields_templates_and_option_columns(project):

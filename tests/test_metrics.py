@@ -11,8 +11,8 @@ from benchloom.evaluator.intervals import (
     paired_difference,
     pool_mean,
 )
-from benchloom.evaluator.metrics import score_reply
 from benchloom.evaluator.outcomes import SavedReply
+from benchloom.evaluator.scorers import score_reply
 from benchloom.evaluator.suite import Entry
 from benchloom.schemas.item import Item
 from benchloom.stages.sources.values import as_json

@@ -18,10 +18,10 @@ from typer.testing import CliRunner
 
 from benchloom import api
 from benchloom.cli.main import app
+from benchloom.core.media.pictures import scaled_jpeg
 from benchloom.evaluator import storyboards
-from benchloom.evaluator.play.plans import plan_reply
-from benchloom.evaluator.play.turns import reply_text, turn_prompt
-from benchloom.schemas.pictures import scaled_jpeg
+from benchloom.evaluator.simulated.plans import plan_reply
+from benchloom.evaluator.simulated.turns import reply_text, turn_prompt
 from benchloom.worlds.episode import replay
 
 BASELINES = ["baseline:random", "baseline:stop", "baseline:solver"]

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from play_support import desk, game, planned, winning
 
-from benchloom.evaluator.answers.actions import read_action_text
-from benchloom.evaluator.answers.reasons import read_reasoned
 from benchloom.evaluator.outcomes import SavedReply
-from benchloom.evaluator.play.episodes import episode_outcome
-from benchloom.evaluator.play.plans import edit_score, plan_outcome, plan_reply
+from benchloom.evaluator.simulated.episodes import episode_outcome
+from benchloom.evaluator.simulated.plans import edit_score, plan_outcome, plan_reply
+from benchloom.evaluator.simulated.reasons import read_reasoned
+from benchloom.evaluator.simulated.written_actions import read_action_text
 from benchloom.worlds.actions import STOP, Action
 from benchloom.worlds.episode import Episode, replay
 

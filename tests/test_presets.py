@@ -11,7 +11,7 @@ from PIL import Image
 from support import picture, rows_of
 
 from benchloom import api
-from benchloom.schemas.pictures import picture_bytes
+from benchloom.schemas.item_pictures import picture_bytes
 from benchloom.schemas.presets import PRESETS
 
 

@@ -15,9 +15,9 @@ from test_gym_pipeline import visgym_episode
 from test_publish_forms import asked_on, everything_in
 
 from benchloom import api
-from benchloom.schemas.picture_metadata import without_metadata
-from benchloom.schemas.pictures import decode_picture
-from benchloom.stages.publish.private_paths import PrivatePaths
+from benchloom.core.media.picture_metadata import without_metadata
+from benchloom.core.media.pictures import decode_picture
+from benchloom.publish.private_paths import PrivatePaths
 
 OWNER, ARTIST, ADDRESS, NOTE = "Jo Quist", "Ida Artist", "jo@lab.example", "ask Ulf about this"
 SECRETS = {"paths": OWNER, "exif": ARTIST, "remark": ADDRESS, "notes": NOTE, "labelledBy": "Eva Q"}

@@ -14,9 +14,9 @@ from huggingface_hub import HfApi
 from support import ROOT, files_of
 
 from benchloom import api
+from benchloom.core.hashing import bytes_digest
+from benchloom.publish import hub_errors, run
 from benchloom.schemas.audit import Audit
-from benchloom.schemas.hashing import bytes_digest
-from benchloom.stages.publish import faults, run
 
 # The first has the splits dev and test; the second has only test, and further tables.
 OLD, NEW = ROOT / "tests/releases/format-1", ROOT / "tests/runs/format-1-tools/release"
@@ -28,7 +28,7 @@ def hub(monkeypatch, tmp_path):
     server = HubServer()
     server.stand_in(monkeypatch, tmp_path)
     server.waits = []
-    monkeypatch.setattr(faults, "time", SimpleNamespace(sleep=server.waits.append))
+    monkeypatch.setattr(hub_errors, "time", SimpleNamespace(sleep=server.waits.append))
     monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda _: None))
     yield server
     server.stop()

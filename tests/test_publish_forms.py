@@ -17,12 +17,12 @@ from hub_server import REPO, HubServer
 from support import ROOT, Project, files_of, picture, rows_of, table
 
 from benchloom import api
+from benchloom.core.hashing import digest, folder_digests
 from benchloom.evaluator.suite import open_suite
-from benchloom.schemas.hashing import digest, folder_digests
+from benchloom.publish import public_copy
+from benchloom.schemas.hidden_items import hidden_items
 from benchloom.schemas.item import Item, Medium
 from benchloom.stages.audit.release import audit_release
-from benchloom.stages.publish import form
-from benchloom.stages.publish.hidden_items import hidden_items
 from benchloom.stages.release import tables
 from benchloom.stages.release.contents import media_cells
 from benchloom.stages.release.licences import hub_licence, licence_fields
@@ -303,7 +303,7 @@ def test_a_release_from_before_agreement_was_stored_gets_its_card(derive, tmp_pa
 
 
 def test_oversized_row_groups_of_an_older_release_are_divided(derive, monkeypatch):
-    for module in (tables, form):
+    for module in (tables, public_copy):
         monkeypatch.setattr(module, "ROW_GROUP_BYTES", 100)
     public = derive(SCENES)
     for name in (path.relative_to(public) for path in public.glob("data/*/*")):

@@ -13,13 +13,13 @@ from review_support import MARKUP, build_suite, ids_of, lines_of, serving, with_
 from support import ROOT, Project, picture, rows_of, table
 
 from benchloom import api
+from benchloom.core.errors import InputError, RowError
 from benchloom.schemas.decisions import Correction, Decision, add_decision, read_decisions
-from benchloom.schemas.errors import InputError, RowError
 from benchloom.schemas.item import Item, Medium
 from benchloom.stages.review.apply import apply_decisions
 from benchloom.stages.review.corrections import corrected, trace_in, traced_meta
-from benchloom.stages.review.layout import lay_out
-from benchloom.stages.review.queue import Queue
+from benchloom.web.layout import lay_out
+from benchloom.web.queue import Queue
 
 SCENES = ROOT / "tests/runs/format-1-tools/release"
 CHOICE = Item("s", "", "c", question="Q", choices=["x", "y"], answer="A", answer_type="choice")

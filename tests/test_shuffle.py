@@ -4,7 +4,7 @@ import pytest
 from audit_support import as_items
 
 from benchloom.schemas.item import Medium
-from benchloom.stages.shuffle import shuffle_options
+from benchloom.stages.sources.shuffle import shuffle_options
 
 
 def orders(choices, question="Which?", pictured=False, answer="B"):

@@ -8,8 +8,8 @@ import yaml
 from support import embedded_rows, files_of, picture, rows_of, table
 
 from benchloom import api
-from benchloom.schemas.traces_recipe import Traces
-from benchloom.stages.traces.pictures import chosen_pictures
+from benchloom.schemas.agent_tasks.recipe import Traces
+from benchloom.stages.agent_tasks.pictures import chosen_pictures
 
 PASSPORT = picture(99)
 SOURCE = {"name": "quiz", "path": "work/data/quiz.jsonl"}

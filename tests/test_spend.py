@@ -9,9 +9,9 @@ from chat_support import PRICE, Number, ask, endpoint, new_client, request
 from model_server import Http, Say
 
 from benchloom.api import BenchloomError
-from benchloom.models.chat.account import Account
 from benchloom.models.chat.costs import Cost, has_price, price
 from benchloom.models.chat.messages import Usage
+from benchloom.models.chat.spend_ledger import Account
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 both = pytest.mark.parametrize("provider", ["openai", "gemini"])
@@ -96,7 +96,7 @@ def test_the_token_rate_counts_the_last_minute_of_all_workers(tmp_path, monkeypa
 
 
 def test_a_place_is_held_while_its_worker_lives_and_freed_soon_after(tmp_path, monkeypatch):
-    monkeypatch.setattr("benchloom.models.chat.account._LEASE_SECONDS", 0.9)
+    monkeypatch.setattr("benchloom.models.chat.spend_ledger._LEASE_SECONDS", 0.9)
     model, most = endpoint(concurrency=1), Cost(1, 1, 1.0)
     dying, other = (Account(tmp_path / "spend.sqlite", "run", None) for _ in range(2))
     assert dying.admit("test", model, "live", most).call

@@ -6,8 +6,8 @@ import pytest
 from support import ROOT
 
 from benchloom import api
-from benchloom.models.chat.account import Account
 from benchloom.models.chat.endpoint import Endpoint
+from benchloom.models.chat.spend_ledger import Account
 from benchloom.schemas.recipe_file import load_recipe
 
 

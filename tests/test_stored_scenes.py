@@ -3,7 +3,7 @@
 from support import ROOT
 
 from benchloom import api
-from benchloom.stages.review.queue import Queue
+from benchloom.web.queue import Queue
 
 STORED = ROOT / "tests/runs/format-1-tools"
 

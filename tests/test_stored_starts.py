@@ -6,7 +6,7 @@ import json
 import pytest
 from support import ROOT
 
-from benchloom.schemas.episodes import Start
+from benchloom.schemas.simulated.key import Start
 from benchloom.worlds.episode import replay
 from benchloom.worlds.starts import open_start, state_hash
 

@@ -7,11 +7,11 @@ from support import Project, rows_of
 
 from benchloom import api
 from benchloom.evaluator.suite import open_suite
-from benchloom.schemas.episodes import Start
+from benchloom.publish.public_copy import Form
+from benchloom.publish.without_media import row_without_media
 from benchloom.schemas.release import Published
-from benchloom.schemas.worlds_recipe import Tabletop
-from benchloom.stages.publish.form import Form
-from benchloom.stages.publish.without_media import row_without_media
+from benchloom.schemas.simulated.key import Start
+from benchloom.schemas.simulated.recipe import Tabletop
 from benchloom.stages.simulated.tabletop import Place
 from benchloom.worlds.episode import replay
 from benchloom.worlds.starts import open_start

@@ -4,17 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SHARED, needs_shared
 
+from benchloom.core.errors import InputError
 from benchloom.evaluator.suite import Entry
-from benchloom.evaluator.tools.replies import SceneRules
+from benchloom.evaluator.tool_use.replies import SceneRules
 from benchloom.evaluator.verdicts import Verdicts
-from benchloom.schemas.errors import InputError
-from benchloom.schemas.tool_names import hinted_at, singular_name, tidy_name, tool_key, unnamed
-from benchloom.schemas.tool_scene import SceneKey
-from benchloom.schemas.tools_recipe import Tools
-from benchloom.stages.tools.bank import Bank, Tool
-from benchloom.stages.tools.bank_files import segment_titles
-from benchloom.stages.tools.scene import Scene, consecutive
-from benchloom.stages.tools.start import gather
+from benchloom.schemas.tool_use.key import SceneKey
+from benchloom.schemas.tool_use.names import hinted_at, singular_name, tidy_name, tool_key, unnamed
+from benchloom.schemas.tool_use.recipe import Tools
+from benchloom.stages.tool_use.bank import Bank, Tool
+from benchloom.stages.tool_use.bank_files import segment_titles
+from benchloom.stages.tool_use.scene import Scene, consecutive
+from benchloom.stages.tool_use.start import gather
 
 DRAWN = {"model": "openai:m", "renderer": "openai:m", "sets": {1: 1}}
 

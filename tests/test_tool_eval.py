@@ -21,10 +21,10 @@ from phystool_support import (
 from support import Project, files_of, picture, rows_of
 
 from benchloom import api
-from benchloom.evaluator.tools import ceiling
+from benchloom.evaluator.tool_use import ceiling
 from benchloom.models.detectors import Detection
 from benchloom.schemas.source_recipe import Source
-from benchloom.schemas.tool_scene import Box, SceneKey
+from benchloom.schemas.tool_use.key import Box, SceneKey
 from benchloom.stages.sources.read import input_digests
 
 PLANS = {

@@ -12,7 +12,7 @@ from scene_support import FAULTS, Workshop, build_scenes, config, field, scene_r
 from support import Project, files_of, picture, rows_of, table
 
 from benchloom import api
-from benchloom.schemas.errors import BenchloomError, InputError
+from benchloom.core.errors import BenchloomError, InputError
 
 pytestmark = pytest.mark.slow
 

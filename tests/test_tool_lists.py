@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from benchloom.evaluator.answers.tool_lists import read_tools
+from benchloom.evaluator.tool_use.tool_lists import read_tools
 
 PLAN = ["tape measure", "hand saw", "sanding block"]
 AWKWARD = ["mortar and pestle", "pliers, needle nose", "no. 2 pencil", "plumber\u2019s key (long)"]

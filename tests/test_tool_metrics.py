@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from benchloom.evaluator.intervals import unpaired_difference, weighted_mean
-from benchloom.evaluator.tools import upstream
-from benchloom.evaluator.tools.figures import Scored, scene_figures
-from benchloom.evaluator.tools.names import other_numbers, similarity
-from benchloom.evaluator.tools.paper import score_plan, score_recognition
-from benchloom.evaluator.tools.scene import Scene
-from benchloom.schemas.tool_scene import SceneKey
+from benchloom.evaluator.tool_use import upstream
+from benchloom.evaluator.tool_use.metrics import Scored, scene_figures
+from benchloom.evaluator.tool_use.names import other_numbers, similarity
+from benchloom.evaluator.tool_use.paper import score_plan, score_recognition
+from benchloom.evaluator.tool_use.scene import Scene
+from benchloom.schemas.tool_use.key import SceneKey
 
 TOOLS = ["saw", "vise", "file", "drill"]
 KS = (1, 2, 3, 4, 5, 6)

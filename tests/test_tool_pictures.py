@@ -12,12 +12,12 @@ from benchloom import api
 from benchloom.models import detectors
 from benchloom.models.detectors import Detection
 from benchloom.models.pinning import PinnedModel, remote_revision
-from benchloom.schemas.tool_scene import Box, SceneKey
-from benchloom.stages.tools import collage, inspection
-from benchloom.stages.tools.bank import Bank, Tool
-from benchloom.stages.tools.scene import Scene
-from benchloom.stages.tools.shelf import cut_out, read_shelf
-from benchloom.stages.tools.shortcuts import placement_auc
+from benchloom.schemas.tool_use.key import Box, SceneKey
+from benchloom.stages.tool_use import collage, inspection
+from benchloom.stages.tool_use.bank import Bank, Tool
+from benchloom.stages.tool_use.scene import Scene
+from benchloom.stages.tool_use.shortcuts import placement_auc
+from benchloom.stages.tool_use.tool_pictures import cut_out, read_shelf
 
 COLOURS = {"red": (255, 0, 0), "lime": (0, 255, 0), "blue": (0, 0, 255), "magenta": (255, 0, 255)}
 PROCEDURES = """

@@ -27,8 +27,8 @@ from trace_support import (
 from typer.testing import CliRunner
 
 from benchloom import api
+from benchloom.agent_tools.web.corpus import Corpus
 from benchloom.cli.main import app
-from benchloom.worlds.web.corpus import Corpus
 
 RULES = ("upstream", "strict")
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")

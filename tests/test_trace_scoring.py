@@ -27,12 +27,12 @@ from trace_support import (
 )
 
 from benchloom import api
-from benchloom.evaluator.traces.answers import passes_check, states
-from benchloom.evaluator.traces.judge import Judge, Ruling
-from benchloom.evaluator.traces.rules import is_right, score_trace
-from benchloom.evaluator.traces.steps import code_in, final_answer
+from benchloom.evaluator.agent_tasks.answers import passes_check, states
+from benchloom.evaluator.agent_tasks.judge import Judge, Ruling
+from benchloom.evaluator.agent_tasks.rules import is_right, score_trace
+from benchloom.evaluator.agent_tasks.steps import code_in, final_answer
 from benchloom.evaluator.verdicts import Verdicts
-from benchloom.schemas.traces import Checkpoint, Event, TraceKey
+from benchloom.schemas.agent_tasks.records import Checkpoint, Event, TraceKey
 
 RULES = ("upstream", "strict")
 LENS = "google_lens_search"

@@ -10,25 +10,25 @@ from PIL import Image
 from support import Project, rows_of, table
 
 from benchloom import api
-from benchloom.evaluator.traces.album import Album, Pictures
-from benchloom.evaluator.traces.rules import score_trace
-from benchloom.schemas.errors import InputError
+from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
+from benchloom.agent_tools.pictures.workbench import Workbench
+from benchloom.agent_tools.web.corpus import Corpus, corpus_table, read_corpus
+from benchloom.agent_tools.web.tools import web_tools
+from benchloom.core.errors import InputError
+from benchloom.core.media.pictures import decode_picture
+from benchloom.evaluator.agent_tasks.image_store import Album, Pictures
+from benchloom.evaluator.agent_tasks.rules import score_trace
+from benchloom.schemas.agent_tasks.recipe import MOST_PER_LEVEL, Traces
+from benchloom.schemas.agent_tasks.records import Call, Document, Trace, trace_key
+from benchloom.schemas.agent_tasks.settings import Web
 from benchloom.schemas.item import Item
-from benchloom.schemas.pictures import decode_picture
 from benchloom.schemas.recipe_file import load_recipe
-from benchloom.schemas.traces import Call, Document, Trace, trace_key
-from benchloom.schemas.traces_recipe import MOST_PER_LEVEL, Traces
-from benchloom.schemas.web import Web
+from benchloom.stages.agent_tasks import inventions
+from benchloom.stages.agent_tasks.drawn import SCENES, Layout
+from benchloom.stages.agent_tasks.labels import attach, code_card
+from benchloom.stages.agent_tasks.props import Holder
+from benchloom.stages.agent_tasks.task import Task
 from benchloom.stages.sources.media import BlobStore
-from benchloom.stages.traces import inventions
-from benchloom.stages.traces.drawn import SCENES, Layout
-from benchloom.stages.traces.labels import attach, code_card
-from benchloom.stages.traces.props import Holder
-from benchloom.stages.traces.task import Task
-from benchloom.worlds.tools.images import IMAGE_TOOLS
-from benchloom.worlds.tools.workbench import Workbench
-from benchloom.worlds.web.corpus import Corpus, corpus_table, read_corpus
-from benchloom.worlds.web.tools import web_tools
 
 CORPUS = "data/corpus/train-00000-of-00001.parquet"
 

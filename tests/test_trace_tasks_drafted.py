@@ -8,9 +8,9 @@ from PIL import Image
 from support import picture, rows_of, table
 
 from benchloom import api
-from benchloom.schemas.errors import BenchloomError, InputError
-from benchloom.stages.traces.labels import attach, code_card
-from benchloom.stages.traces.props import Holder
+from benchloom.core.errors import BenchloomError, InputError
+from benchloom.stages.agent_tasks.labels import attach, code_card
+from benchloom.stages.agent_tasks.props import Holder
 
 SIZE, TILE = (2048, 700), 1065
 # Each question's label: its code, how it is hidden, and where it is.

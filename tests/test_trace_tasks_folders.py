@@ -4,8 +4,8 @@ import pytest
 from support import files_of, picture
 
 from benchloom import api
-from benchloom.schemas.errors import InputError
-from benchloom.schemas.traces import trace_key
+from benchloom.core.errors import InputError
+from benchloom.schemas.agent_tasks.records import trace_key
 
 
 def task(number, image=None, **changes):

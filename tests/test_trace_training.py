@@ -28,16 +28,16 @@ from trace_support import (
 )
 
 from benchloom import api
-from benchloom.evaluator.traces.album import Album
-from benchloom.evaluator.traces.attempt import Attempt, Work, blank_request
-from benchloom.models.chat.judging import Answer
+from benchloom.evaluator.agent_tasks.attempt import Attempt, Work, blank_request
+from benchloom.evaluator.agent_tasks.image_store import Album
 from benchloom.models.chat.messages import Reply, ToolCall
-from benchloom.schemas.agents import Rollouts
+from benchloom.models.chat.reply_validation import Answer
+from benchloom.schemas.agent_tasks.settings import Rollouts
 from benchloom.schemas.item import Item
+from benchloom.stages.agent_tasks.training.conversations import table_row
+from benchloom.stages.agent_tasks.training.rolling import Rollout
+from benchloom.stages.agent_tasks.training.sorting import HeldOut, sort_task
 from benchloom.stages.sources.media import BlobStore
-from benchloom.stages.training.conversations import table_row
-from benchloom.stages.training.rolling import Rollout
-from benchloom.stages.training.sorting import HeldOut, sort_task
 
 CLOSER = crop(85, 260, 145, 460)
 

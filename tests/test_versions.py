@@ -13,13 +13,13 @@ from support import ROOT, TEXT_MODEL, embedded_rows, picture, rows_of, table
 
 from benchloom import api
 from benchloom.evaluator.suite import open_suite
+from benchloom.publish.public_copy import Form
 from benchloom.schemas.decisions import Decision, add_decision
 from benchloom.schemas.dimensions import Assignment
 from benchloom.schemas.item import Item
 from benchloom.schemas.recipe import Select
 from benchloom.schemas.release import Published
 from benchloom.stages.dimensions.reviewed import honour_labels
-from benchloom.stages.publish.form import Form
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.refill import Standing, select_around
 from benchloom.stages.selection.splits import split_groups

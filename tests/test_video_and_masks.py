@@ -9,7 +9,7 @@ from PIL import Image
 from support import picture
 
 from benchloom.api import InputError
-from benchloom.schemas.pictures import open_picture, stored_mask
+from benchloom.schemas.item_pictures import open_picture, stored_mask
 
 ROW = {"question": "What happens?", "answer": "it reddens", "video": "clips/a.mp4"}
 
@@ -90,7 +90,7 @@ def test_an_archive_gives_the_same_item_as_its_files(project, name, pack, member
     ],
 )
 def test_bad_archives_are_explained(project, monkeypatch, files, message):
-    monkeypatch.setattr("benchloom.schemas.limits.ARCHIVE_BYTES", 1_000_000)
+    monkeypatch.setattr("benchloom.core.limits.ARCHIVE_BYTES", 1_000_000)
     for name, data in files.items():
         project.write(name, data)
     with pytest.raises(InputError, match=message):

@@ -8,11 +8,11 @@ import web_support
 from PIL import Image
 from web_support import CORPUS, DOCUMENTS, emblem, failure, page, png, titles, told
 
-from benchloom.schemas.errors import InputError
-from benchloom.schemas.web import Web
-from benchloom.worlds.tools.workbench import Workbench
-from benchloom.worlds.web.corpus import Corpus, corpus_table, read_corpus
-from benchloom.worlds.web.tools import web_tools
+from benchloom.agent_tools.pictures.workbench import Workbench
+from benchloom.agent_tools.web.corpus import Corpus, corpus_table, read_corpus
+from benchloom.agent_tools.web.tools import web_tools
+from benchloom.core.errors import InputError
+from benchloom.schemas.agent_tasks.settings import Web
 
 # Fixtures.
 network = web_support.network

@@ -17,12 +17,12 @@ from pydantic import ValidationError
 from web_server import IMGBB_KEY, SERPER_KEY
 from web_support import HTML, emblem, failure, png, titles, told
 
-from benchloom.schemas.errors import BenchloomError, InputError
-from benchloom.schemas.web import Services, Web
-from benchloom.worlds.tools.workbench import ToolError
-from benchloom.worlds.web import addresses, fetching, wikidata
-from benchloom.worlds.web.live import Live
-from benchloom.worlds.web.record import Record
+from benchloom.agent_tools.pictures.workbench import ToolError
+from benchloom.agent_tools.web import addresses, fetching, wikidata
+from benchloom.agent_tools.web.live import Live
+from benchloom.agent_tools.web.record import Record
+from benchloom.core.errors import BenchloomError, InputError
+from benchloom.schemas.agent_tasks.settings import Services, Web
 
 # Fixtures.
 network = web_support.network

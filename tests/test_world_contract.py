@@ -11,7 +11,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import benchloom.worlds  # noqa: F401
-from benchloom.schemas.episodes import TASKS, setting_name
+from benchloom.schemas.simulated.key import TASKS, setting_name
 from benchloom.worlds.actions import STOP
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import Episode, clean_win, replay

@@ -23,7 +23,7 @@ from photo_support import (
 )
 from PIL import Image, ImageDraw, ImageOps
 
-from benchloom.schemas.errors import InputError
+from benchloom.core.errors import InputError
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import Episode, replay
 from benchloom.worlds.photos.colorization import Tint

@@ -10,7 +10,7 @@ import pytest
 from puzzle_support import easy, feedback, moves, planned, play
 from pydantic import ValidationError
 
-from benchloom.schemas.errors import InputError
+from benchloom.core.errors import InputError
 from benchloom.worlds.actions import STOP, Action, InvalidActionError
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import replay

@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from benchloom.schemas.errors import InputError
+from benchloom.core.errors import InputError
 from benchloom.worlds.actions import STOP, Action
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import replay

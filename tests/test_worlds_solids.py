@@ -11,9 +11,9 @@ import trimesh
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from benchloom.schemas.episodes import Start
-from benchloom.schemas.errors import InputError
-from benchloom.schemas.hashing import file_digest
+from benchloom.core.errors import InputError
+from benchloom.core.hashing import file_digest
+from benchloom.schemas.simulated.key import Start
 from benchloom.worlds.actions import STOP, Action
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import replay

@@ -10,15 +10,22 @@ from model_server import Say
 from PIL import Image, ImageDraw, ImageFont
 from play_support import release_of
 
-from benchloom.evaluator.traces.album import Album, Pictures
-from benchloom.evaluator.traces.attempt import Work
-from benchloom.evaluator.traces.kit import Kit
+from benchloom.agent_tools.web.corpus import corpus_table
+from benchloom.core.hashing import bytes_digest, digest, folder_digests
+from benchloom.evaluator.agent_tasks.attempt import Work
+from benchloom.evaluator.agent_tasks.image_store import Album, Pictures
+from benchloom.evaluator.agent_tasks.toolset import Kit
 from benchloom.prompts.library import Prompts
-from benchloom.schemas.agents import Agent
-from benchloom.schemas.hashing import bytes_digest, digest, folder_digests
+from benchloom.schemas.agent_tasks.records import (
+    Call,
+    Checkpoint,
+    Document,
+    Evidence,
+    TraceKey,
+    Turn,
+)
+from benchloom.schemas.agent_tasks.settings import Agent
 from benchloom.schemas.release import table_file
-from benchloom.schemas.traces import Call, Checkpoint, Document, Evidence, TraceKey, Turn
-from benchloom.worlds.web.corpus import corpus_table
 
 CODES = {"left": "KX47", "right": "MB92"}
 _CORNERS = {"left": (200, 100), "right": (1500, 100)}

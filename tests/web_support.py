@@ -9,12 +9,12 @@ import pytest
 from PIL import Image, ImageDraw
 from web_server import IMGBB_KEY, SERPER_KEY, WebServer
 
-from benchloom.schemas.traces import Document
-from benchloom.schemas.web import Services, Web
-from benchloom.worlds.tools.workbench import Workbench
-from benchloom.worlds.web import addresses, services
-from benchloom.worlds.web.corpus import Corpus
-from benchloom.worlds.web.tools import web_tools
+from benchloom.agent_tools.pictures.workbench import Workbench
+from benchloom.agent_tools.web import addresses, services
+from benchloom.agent_tools.web.corpus import Corpus
+from benchloom.agent_tools.web.tools import web_tools
+from benchloom.schemas.agent_tasks.records import Document
+from benchloom.schemas.agent_tasks.settings import Services, Web
 
 HTML = {"Content-Type": "text/html"}
 

@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from ..schemas.episodes import TASKS, setting_name
+from ..schemas.simulated.key import TASKS, setting_name
 
 for _task, _settings in TASKS.items():
     for _setting in _settings:

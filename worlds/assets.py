@@ -9,9 +9,9 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from ..schemas.confinement import require_inside
-from ..schemas.errors import InputError, RowError
-from ..schemas.hashing import digest
+from ..core.errors import InputError, RowError
+from ..core.hashing import digest
+from ..core.media.media_roots import require_inside
 from ..schemas.section import Text
 from .world import Settings
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..schemas.episodes import TASKS
-from ..schemas.errors import InputError, suggestion
+from ..core.errors import InputError, first_fault, suggestion
+from ..schemas.simulated.key import TASKS
 from .world import AnyWorld
 
 _CLASSES = {
@@ -49,9 +49,3 @@ def open_world(task: str, setting: str, changes: Mapping[str, Any] | None = None
         return kind(type(preset).model_validate(dict(preset) | dict(changes or {})))
     except ValidationError as error:
         raise InputError(f"{task}: {first_fault(error)}") from None
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place = ".".join(map(str, fault["loc"]))
-    return f"{place}{': ' if place else ''}{fault['msg'].removeprefix('Value error, ')}"

@@ -10,10 +10,10 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from ..schemas.episodes import Start
-from ..schemas.errors import BenchloomError, InputError
+from ..core.errors import BenchloomError, InputError, first_fault
+from ..schemas.simulated.key import Start
 from .actions import LONGEST_ACTION
-from .catalogue import first_fault, open_world
+from .catalogue import open_world
 from .episode import Episode
 from .solving import solve
 from .starts import draw_start, open_start, saved_start

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from ..schemas.errors import InputError, suggestion
+from ..core.errors import InputError, suggestion
 from .actions import STOP, Action
 from .episode import clean_win
 from .world import AnyWorld

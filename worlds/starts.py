@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..schemas.episodes import Start
-from ..schemas.errors import InputError
-from ..schemas.hashing import digest
-from .catalogue import first_fault, open_world
+from ..core.errors import InputError, first_fault
+from ..core.hashing import digest
+from ..schemas.simulated.key import Start
+from .catalogue import open_world
 from .episode import clean_win
 from .world import AnyWorld
 

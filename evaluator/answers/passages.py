@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from ...schemas.spelling import plain_punctuation
+from ...core.spelling import plain_punctuation
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ...schemas.spelling import loose
+from ...core.spelling import loose
 from .numbers import NUMBER_WORDS
 from .passages import (
     DOUBT,

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from ...schemas.errors import BenchloomError
-from .account import OpenBatch
+from ...core.errors import BenchloomError
 from .costs import Cost, billed_cost, most_cost
-from .line import Line
 from .messages import Call
+from .retrying_sender import Line
 from .service import BatchResult, ServiceError, Trouble
+from .spend_ledger import OpenBatch
 
 T = TypeVar("T")
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from .account import Account
 from .costs import likely_input_tokens, price
 from .endpoint import Endpoint
 from .messages import Request, Usage
+from .spend_ledger import Account
 
 Range = tuple[int, int]
 

@@ -10,17 +10,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
+from ...core.errors import BenchloomError, excerpt
+from ...core.hashing import digest
+from ...core.storage.store import overlapped
 from ...prompts.library import Prompts
-from ...schemas.errors import BenchloomError, excerpt
-from ...schemas.hashing import digest
-from ...schemas.store import overlapped
 from . import batches
-from .account import Account
 from .endpoint import Endpoint
-from .judging import Answer, judge
-from .line import Line
 from .messages import Call, Message, Request
 from .reply_cache import ReplyCache, StoredReply
+from .reply_validation import Answer, judge
+from .retrying_sender import Line
+from .spend_ledger import Account
 
 T = TypeVar("T")
 # Called with a stage, and `planned`, `computed` or `cached`, and a number of requests.

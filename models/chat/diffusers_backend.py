@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
 from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Reply, Request, Usage
 from .service import ServiceError, Trouble

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from ...schemas.errors import BenchloomError
+from ...core.errors import BenchloomError
 from ...schemas.keys import require_consent
 from ...schemas.models import ModelSettings
 from ..pinning import PinnedModel

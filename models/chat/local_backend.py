@@ -12,8 +12,8 @@ from typing import Any
 from jinja2 import TemplateError
 from PIL import Image
 
+from ...core.errors import InputError
 from ...prompts.library import Prompts
-from ...schemas.errors import InputError
 from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Message, Picture, Reply, Request, ToolCall, Usage
 from .service import ServiceError, Trouble

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
-from ...schemas.hashing import bytes_digest, digest
+from ...core.hashing import bytes_digest, digest
 from .endpoint import Endpoint
 
 

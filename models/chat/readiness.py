@@ -1,6 +1,6 @@
 """Refuse a model that cannot be asked, before any work is done."""
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
 from ...schemas.models import Budget, is_address
 from .costs import has_price
 from .endpoint import Endpoint

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ...schemas import store
-from ...schemas.errors import BenchloomError, InputError
-from ...schemas.files import replacing_file, reserving_file
-from ...schemas.hashing import digest
+from ...core.errors import BenchloomError, InputError
+from ...core.files import replacing_file, reserving_file
+from ...core.hashing import digest
+from ...core.storage import store
 from .messages import Call, Reply
 
 FORMAT = 1

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from ...schemas.hashing import digest
+from ...core.hashing import digest
+from ...core.media.pictures import evenly_spaced, scaled_jpeg
 from ...schemas.item import IMAGE_MARKER, Item, Medium
-from ...schemas.pictures import evenly_spaced, open_picture, scaled_jpeg
+from ...schemas.item_pictures import open_picture
 from .messages import Picture
 
 

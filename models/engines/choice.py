@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from ...schemas.errors import BenchloomError, InputError
+from ...core.errors import BenchloomError, InputError
 from ...schemas.recipe import Embed
 from ..encoders import Vectors, load_encoder, run_pictures, run_texts
 from ..hardware import Hardware

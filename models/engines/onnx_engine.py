@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
 from .encoder import Network
 
 _FILE = "model.onnx"

@@ -5,7 +5,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from ...schemas.errors import BenchloomError
+from ...core.errors import BenchloomError
 from .encoder import Arrays, Network
 
 _FILE = "model.xml"

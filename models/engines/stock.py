@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from ...schemas.errors import BenchloomError
+from ...core.errors import BenchloomError
 from ..hardware import require_gpu
 from ..pinning import OPENCLIP, PinnedModel, loading_options, openclip_arguments, unavailable
 from .encoder import Encoder

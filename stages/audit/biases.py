@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...core.errors import excerpt
 from ...schemas.audit import Finding
-from ...schemas.errors import excerpt
 from ...schemas.item import LETTERS, Item
 from .chance import FIXED_SET, Tally, answer_label, answer_set, tally
 from .dataset import Dataset, flag, grouped

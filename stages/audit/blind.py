@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...core.errors import BenchloomError, excerpt
+from ...core.hashing import digest
 from ...evaluator.asking import Asking
 from ...evaluator.calling import Caller
-from ...evaluator.metrics import score_reply
 from ...evaluator.run import Run
+from ...evaluator.scorers import score_reply
 from ...evaluator.scoring import settled_outcome
 from ...evaluator.suite import Entry
 from ...evaluator.views import View
 from ...schemas.audit import Finding
-from ...schemas.errors import BenchloomError, excerpt
-from ...schemas.hashing import digest
 from ...schemas.item import Item
 from .chance import guessing_chances, tally
 from .dataset import Dataset, flag, grouped

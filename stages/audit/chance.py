@@ -7,8 +7,8 @@ from typing import Any
 
 from scipy.stats import binom
 
+from ...core.spelling import loose
 from ...schemas.item import Item
-from ...schemas.spelling import loose
 
 # Options that this many items share are a fixed set of labels.
 FIXED_SET = 20

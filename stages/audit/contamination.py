@@ -11,11 +11,12 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from ...core.errors import RowError
+from ...core.hashing import bytes_digest
+from ...core.media.pictures import decode_picture, require_loadable
 from ...schemas.audit import Finding, Flagged
-from ...schemas.errors import RowError
-from ...schemas.hashing import bytes_digest
 from ...schemas.item import IMAGE_MARKER, Item, Medium
-from ...schemas.pictures import decode_picture, open_picture, require_loadable
+from ...schemas.item_pictures import open_picture
 from ..duplicates.pictures import could_be_copies, same_picture, thumbnail
 from .dataset import Dataset, counted, flag
 from .training_set import training_rows

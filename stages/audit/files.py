@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
+from ...core.spelling import loose
 from ...schemas.item import Item
 from ...schemas.recipe_file import validated
 from ...schemas.source_recipe import Source
-from ...schemas.spelling import loose
-from ..check import check_items, hash_media
 from ..duplicates.context import other_fields
 from ..formats.files import absolute, find_files
 from ..formats.hub import hub_facts, split_names
-from ..rejections import outside_notes
+from ..sources.check import check_items, hash_media
 from ..sources.media import BlobStore
 from ..sources.read import NoQuestionError, SourceItems, keeps_missing_media, read_source
+from ..sources.rejections import outside_notes
 from ..sources.survey import (
     Survey,
     find_media,

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...schemas.audit import Finding, Flagged
 from ...schemas.item import IMAGE_MARKER, Item, Medium
-from ...schemas.pictures import open_picture, picture_size
+from ...schemas.item_pictures import open_picture, picture_size
 from .dataset import Dataset, counted, flag
 
 # In pixels. MNIST's digits have 28 a side, and a line of formula may be 10 high.

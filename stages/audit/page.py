@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...evaluator.files import write_text
+from ...core.files import write_text
+from ...core.pages import render
 from ...schemas.audit import AUDIT, Audit, stored_audit
 from ...schemas.item import LETTERS
-from ..outputs import require_outside_release, require_room
-from ..pages.render import render
-from ..pages.thumbnails import thumbnails
+from ...schemas.output_files import require_outside_release, require_room
+from ..thumbnails import thumbnails
 from .dataset import Dataset
 
 PAGE = "audit.html"

@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
+from ...core.errors import InputError, RowError, excerpt
+from ...core.hashing import file_digest
 from ...evaluator.suite import open_suite
 from ...schemas.audit import AUDIT, Audit, AuditSettings, Finding, Flagged, stored_audit
-from ...schemas.demonstrations import DEMONSTRATIONS, taught_keys
-from ...schemas.errors import InputError, RowError, excerpt
-from ...schemas.hashing import file_digest
 from ...schemas.item import Fate, Item
 from ...schemas.release import (
     DATA_FOLDER,
@@ -25,9 +24,10 @@ from ...schemas.release import (
     read_manifest,
     table_file,
 )
-from ...schemas.soundness import require_sound
-from ..check import check_items
+from ...schemas.row_validation import require_sound
+from ...schemas.simulated.demonstrations import DEMONSTRATIONS, taught_keys
 from ..results.matching import ItemIndex
+from ..sources.check import check_items
 from ..sources.media import BlobStore
 from ..sources.release_source import release_media
 from .dataset import Dataset, counted, flag

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
+from ...core.errors import excerpt
+from ...core.spelling import plain_punctuation
 from ...schemas.audit import Finding, Flagged
-from ...schemas.episodes import world_key
-from ...schemas.errors import excerpt
 from ...schemas.item import LETTERS, Item
 from ...schemas.recipe import Duplicates
-from ...schemas.spelling import plain_punctuation
+from ...schemas.simulated.key import world_key
 from ..duplicates.find import match_duplicates, twins
 from ..vectors import Vectors, unit
 from .dataset import Dataset, counted, flag, grouped

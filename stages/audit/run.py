@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...core.storage.store import fetched
 from ...schemas.audit import CHECKS, Audit, AuditSettings, Finding
-from ...schemas.store import fetched
 from ..results.matching import ItemIndex
 from . import biases, media, past_results, repeats, shortcut, table_rules, wording
 from .contamination import contamination

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from ...core.hashing import digest
 from ...schemas.audit import Finding
-from ...schemas.hashing import digest
 from ...schemas.item import IMAGE_MARKER, LETTERS, Item
 from .chance import FIXED_SET, answer_label, answer_set, guessing_chances, tally
 from .dataset import Dataset, flag, grouped

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import InputError, excerpt, suggestion
 from ...schemas.audit import Finding, Flagged, Severity, check_name
-from ...schemas.errors import InputError, excerpt, suggestion
 from ...schemas.expectations import audit_expectations
 from ...schemas.item import Item, reason_code
-from ..check import OUTSIDE
 from ..duplicates.context import other_fields
-from ..validate import markers_fit, run_suite
+from ..release.validate import markers_fit, run_suite
+from ..sources.check import OUTSIDE
 from .dataset import Dataset, counted, flag, grouped
 
 _REJECTIONS = {

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import InputError
 from ...schemas.audit import AuditSettings
-from ...schemas.errors import InputError
 from ...schemas.evaluation import EvalSettings
 from ...schemas.recipe_file import load_recipe, read_yaml, validated
 from ...schemas.release import LEDGER, MANIFEST, is_release

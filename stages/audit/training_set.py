@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...schemas import limits
-from ...schemas.errors import InputError, RowError
+from ...core import limits
+from ...core.errors import InputError, RowError
+from ...core.storage.store import pull_file
 from ...schemas.item import Medium
 from ...schemas.release import DATA_FOLDER, is_release
 from ...schemas.source_recipe import Source
-from ...schemas.store import pull_file
 from ..formats.files import PICTURE_SUFFIXES, absolute, find_files
 from ..formats.hub import split_names
 from ..formats.table import Table, text_lines

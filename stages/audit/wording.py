@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ...core.errors import excerpt
+from ...core.spelling import plain_punctuation
 from ...schemas.audit import Finding
-from ...schemas.errors import excerpt
 from ...schemas.item import IMAGE_MARKER, LETTERS, Item
-from ...schemas.spelling import plain_punctuation
 from ..duplicates.wording import is_telling, words
 from .chance import tally
 from .dataset import Dataset, counted, flag, grouped

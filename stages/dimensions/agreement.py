@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
+from ...core.errors import InputError, RowError, suggestion
 from ...schemas.dimensions import Agreement, Assignment, LabelAgreement
-from ...schemas.errors import InputError, RowError, suggestion
 from ...schemas.item import Item
 from ..sources.fields import Fields
 from ..sources.values import as_text, category_key

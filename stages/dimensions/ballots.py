@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
+from ...core.hashing import digest
+from ...core.spelling import loose
 from ...models.chat.endpoint import Endpoint
 from ...models.chat.messages import Message, ReplyType, Request
 from ...models.chat.showing import interleaved, shown_pictures
 from ...prompts.library import Prompts
 from ...schemas.dimensions import OTHER, Dimension, own_other
-from ...schemas.hashing import digest
 from ...schemas.item import LETTERS, Item
 from ...schemas.recipe import Dimensions
-from ...schemas.spelling import loose
 
 _QUESTION_CHARACTERS = 6000
 _OPTION_CHARACTERS = 300

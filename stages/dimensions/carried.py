@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ...core.hashing import digest
 from ...schemas.dimensions import Assignment, DimensionSet
-from ...schemas.hashing import digest
 from ...schemas.item import Item
 from ..embedding import item_text, text_batches
 from ..vectors import Vectors

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
+from ...core.hashing import derived_seed, digest
 from ...schemas.dimensions import OTHER, Dimension, Finding, Round
-from ...schemas.hashing import derived_seed, digest
 from ...schemas.recipe import Dimensions
 from ..vectors import Indices, Vectors, kmeans_centres, nearest_neighbours
 from .corpus import Corpus

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from ...core.errors import excerpt
+from ...core.hashing import digest
 from ...models.chat.client import Client, UnusableReplyError
 from ...models.chat.endpoint import Endpoint
-from ...models.chat.judging import Answer
 from ...models.chat.messages import Message, ReplyType, Request
+from ...models.chat.reply_validation import Answer
 from ...schemas.dimensions import OTHER, Action, Dimension, Finding, Round
-from ...schemas.errors import excerpt
-from ...schemas.hashing import digest
 from ...schemas.item import Item
 from ...schemas.recipe import Recipe
 from ...schemas.section import require_distinct

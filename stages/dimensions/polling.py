@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...models.chat.client import Client, too_many_failures
-from ...models.chat.judging import Answer
+from ...models.chat.reply_validation import Answer
 from ...schemas.dimensions import Assignment
 from ...schemas.item import Item, reason_code
 from .ballots import Ballot

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...schemas.hashing import digest
+from ...core.hashing import digest
 from ...schemas.item import Item
 from ...schemas.recipe import Duplicates
 from ..vectors import Vectors, own_neighbours

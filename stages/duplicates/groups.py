@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ...schemas.episodes import world_key
-from ...schemas.hashing import digest
+from ...core.hashing import digest
 from ...schemas.item import Item
+from ...schemas.simulated.key import world_key
 from .pictures import copied_pictures
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from ...schemas.item import Medium
-from ...schemas.pictures import open_picture
+from ...schemas.item_pictures import open_picture
 from ..vectors import own_neighbours
 
 _THUMBNAIL_SIDE = 16

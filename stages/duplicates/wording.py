@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
-from ...schemas.spelling import plain_punctuation
+from ...core.spelling import plain_punctuation
 
 Words = tuple[str, ...]
 

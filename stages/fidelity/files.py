@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...evaluator.files import write_text
-from ..outputs import require_outside_release, require_room
-from ..pages.render import render
+from ...core.files import write_text
+from ...core.pages import render
+from ...schemas.output_files import require_outside_release, require_room
+from .chart import error_chart
 
 FORMAT = 2
 FIGURES, PLOT, PAGE = "fidelity.json", "fidelity.svg", "fidelity.html"
@@ -26,10 +27,14 @@ def read_fidelity(path: Path) -> dict[str, Any]:
     return figures
 
 
+def plot(figures: Mapping[str, Any]) -> str:
+    return render(PLOT, fidelity=figures, error_chart=error_chart)
+
+
 def fidelity_files(figures: Mapping[str, Any]) -> dict[str, str]:
     return {
         FIGURES: json.dumps({"format": FORMAT, **figures}, indent=2) + "\n",
-        PLOT: render(PLOT, fidelity=figures),
+        PLOT: plot(figures),
     }
 
 
@@ -41,4 +46,4 @@ def require_room_for_fidelity(out: Path) -> None:
 def write_fidelity(out: Path, name: str, figures: Mapping[str, Any]) -> Path:
     for file, text in fidelity_files(figures).items():
         write_text(out / file, text)
-    return write_text(out / PAGE, render(PAGE, name=name, fidelity=figures))
+    return write_text(out / PAGE, render(PAGE, name=name, fidelity=figures, plot=plot(figures)))

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ...core.errors import InputError
 from ...evaluator.intervals import Array
-from ...schemas.errors import InputError
 from ...schemas.recipe import Select
 from ..results.past import FOLDS, PastResults, deal_folds
 from ..selection.pool import Pool
 from ..vectors import Indices
-from .figures import draw_errors, method_figures, rank_agreement, size_needed
+from .metrics import draw_errors, method_figures, rank_agreement, size_needed
 from .trials import UNIFORM, WITH_RESULTS, Estimates, Trials
 
 DRAWS = 200

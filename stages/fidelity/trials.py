@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.hashing import derived_seed
 from ...evaluator.intervals import Array, balanced_shares, pool_mean
 from ...schemas.dimensions import OTHER
-from ...schemas.hashing import derived_seed
 from ..selection.pool import Pool
 from ..selection.select import draw_subsets
 from ..vectors import Indices

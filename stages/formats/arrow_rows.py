@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...schemas import limits
-from ...schemas.errors import InputError
+from ...core import limits
+from ...core.errors import InputError
 from .table import ReadOptions, Row, Table
 
 # Small, because a row may hold megabytes of pictures.

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...schemas import limits
-from ...schemas.errors import InputError
+from ...core import limits
+from ...core.errors import InputError
 from .grid import HEADER_SEARCH_ROWS, Cells, column_names, find_header, header_score, named_rows
 from .table import ReadOptions, Row, Table, text_lines, undecodable
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from ...schemas.errors import InputError
-from ...schemas.store import fetched, placed
+from ...core.errors import InputError
+from ...core.storage.store import fetched, placed
 from .arrow_rows import open_parquet
 from .delimited import open_delimited
 from .json_rows import open_json

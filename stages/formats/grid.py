@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from ...schemas import limits
-from ...schemas.errors import InputError
+from ...core import limits
+from ...core.errors import InputError
 from .table import Row, column_key
 
 HEADER_SEARCH_ROWS = 30

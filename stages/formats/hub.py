@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...schemas.errors import InputError, suggestion
+from ...core.errors import InputError, suggestion
 from ...schemas.source_recipe import Source
 from .arrow_rows import BATCH_ROWS, arrow_table
 from .table import Table

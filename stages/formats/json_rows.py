@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...schemas import limits
-from ...schemas.errors import InputError, MissingSettingError, excerpt, suggestion
+from ...core import limits
+from ...core.errors import InputError, MissingSettingError, excerpt, suggestion
 from .table import ReadOptions, Row, Table, text_lines, undecodable
 
 _LINES_SAMPLED = 20

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import IO, Any
 from xml.parsers import expat
 
-from ...schemas import limits
-from ...schemas.errors import InputError, MissingSettingError, suggestion
+from ...core import limits
+from ...core.errors import InputError, MissingSettingError, suggestion
 from .grid import HEADER_SEARCH_ROWS, Cells, column_names, find_header, header_score, named_rows
 from .table import ReadOptions, Table
 

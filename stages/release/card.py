@@ -9,9 +9,9 @@ from datasets import DatasetInfo, SplitDict, SplitInfo
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 
+from ...core.pages import render
 from ...schemas.dimensions import DimensionSet
 from ...schemas.release import CARD, DATA_FOLDER, Manifest, table_file
-from ..pages.render import render
 from .contents import Contents
 from .licences import LICENCE_FILE, UNKNOWN, licence_fields
 

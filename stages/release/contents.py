@@ -10,9 +10,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...core.hashing import digest
 from ...schemas.decisions import AWAITING
 from ...schemas.dimensions import Assignment, DimensionSet
-from ...schemas.hashing import digest
 from ...schemas.item import Fate, Item, reason_code
 from ...schemas.release import ITEM_SCHEMA, LEDGER_SCHEMA
 from ..vectors import row_blocks

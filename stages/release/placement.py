@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...schemas import store
-from ...schemas.errors import InputError, excerpt
-from ...schemas.locks import holding
+from ...core.errors import InputError, excerpt
+from ...core.storage import store
+from ...core.storage.locks import holding
 from ...schemas.release import MANIFEST, is_release, read_manifest
 from . import upload
 from .upload import beside

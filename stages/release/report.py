@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ...core.pages import render
 from ...schemas.audit import Audit
 from ...schemas.item import LETTERS, Fate, Item, Medium, reason_code
 from ...schemas.release import Manifest
-from ..pages.render import render
-from ..pages.thumbnails import thumbnail, thumbnails
+from ..fidelity.files import plot
+from ..thumbnails import thumbnail, thumbnails
 from ..vectors import Vectors, unit
 from .contents import Contents
 
@@ -85,6 +86,7 @@ def render_report(
         by_id=by_id,
         letters=LETTERS,
         fidelity=contents.fidelity,
+        plot=contents.fidelity and plot(contents.fidelity),
     )
 
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
+from ...core.limits import MEBIBYTE
 from ...schemas.item import Item, Medium
-from ...schemas.limits import MEBIBYTE
-from ...schemas.pictures import picture_bytes, picture_file
+from ...schemas.item_pictures import picture_bytes, picture_file
 from ...schemas.release import (
     DATA_FOLDER,
     HELD,

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...schemas import store
-from ...schemas.errors import InputError
-from ...schemas.locks import holding
+from ...core.errors import InputError
+from ...core.storage import store
+from ...core.storage.locks import holding
 from ...schemas.release import MANIFEST, is_release, read_manifest
 from .yours import name_aside, yours
 

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...core.hashing import folder_digests
 from ...schemas.audit import AUDIT, Audit
-from ...schemas.hashing import folder_digests
 from ...schemas.recipe import Recipe
 from ...schemas.release import DIMENSIONS, LEDGER, MANIFEST, REPORT, VECTORS, Manifest
 from ..fidelity.files import fidelity_files

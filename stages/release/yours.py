@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from ...schemas import store
-from ...schemas.hashing import bytes_digest
+from ...core.hashing import bytes_digest
+from ...core.storage import store
 from ...schemas.release import is_release, read_manifest
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import RowError
 from ...evaluator.portable import stop_of
-from ...schemas.errors import RowError
 from ..formats.table import ReadOptions, Row
 from .records import Record, Wanted, label, read_score, response_text, take_marks
 

@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from ...core.errors import InputError, RowError, excerpt, suggestion
+from ...core.spelling import loose
 from ...evaluator.outcomes import SavedReply
 from ...evaluator.suite import Suite
-from ...schemas.errors import InputError, RowError, excerpt, suggestion
+from ...schemas.hidden_items import hidden_items
 from ...schemas.item import IMAGE_MARKER, LETTERS, Fate, Item
-from ...schemas.spelling import loose
 from ..formats.table import column_key
-from ..publish.hidden_items import hidden_items
 from ..sources.free_answers import read_number
 from .records import Record
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.errors import InputError
 from ...evaluator.baselines import is_baseline
-from ...schemas.errors import InputError
 from .matching import ItemIndex
 from .read import Reader, ResultFile
 

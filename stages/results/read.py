@@ -8,18 +8,19 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
+from ...core.errors import InputError, RowError, excerpt
+from ...core.spelling import loose
 from ...evaluator.outcomes import Replies, SavedReply
 from ...evaluator.run import REPLIES, RUN, SCORES, SUMMARY, Run, is_run, read_record
-from ...evaluator.tools.ceiling import DETECTIONS
-from ...evaluator.tools.names import Task
+from ...evaluator.tool_use.ceiling import DETECTIONS
+from ...evaluator.tool_use.names import Task
 from ...evaluator.verdicts import VERDICTS
-from ...schemas.errors import InputError, RowError, excerpt
-from ...schemas.spelling import loose
+from ...exchange.phystool import results
 from ..formats.files import absolute, find_files, open_file
-from ..formats.table import ReadOptions, Row, Table
-from . import inspect_ai, lmms_eval, phystool
+from ..formats.table import ReadOptions, Row, Table, readable_rows
+from . import inspect_ai, lmms_eval
 from .matching import ItemIndex
-from .records import NotResultsError, Record, Wanted, readable_rows
+from .records import NotResultsError, Record, Wanted
 from .tables import Layout, is_column, is_vlmevalkit
 
 _OPTIONS = ReadOptions("utf-8-sig", None, None, is_column)
@@ -202,11 +203,11 @@ class Reader:
     ) -> tuple[Callable[[Row], Iterator[Record]], str | None]:
         """How to read a row, and the source that a tool's file name gives."""
         columns, model, source = list(head[0].fields) if head else [], file.path.stem, None
-        if phystool.PREDICTED in columns and wanted == "response":
-            shown = phystool.task_of(table, list(readable_rows(table, [])), self.task)
+        if results.PREDICTED in columns and wanted == "response":
+            shown = results.task_of(table, list(readable_rows(table, [])), self.task)
             self._settle_task(file.name, shown)
-            items = phystool.items_by_scene(self.index.rows.values())
-            return lambda row: phystool.result_records(table, row, shown, items), self.source
+            items = results.items_by_scene(self.index.rows.values())
+            return lambda row: results.result_records(table, row, shown, items), self.source
         if inspect_ai.is_log(file.path):
             model = inspect_ai.model_of(head) or model
             return lambda row: inspect_ai.sample_records(row, wanted, model), self.source

@@ -1,14 +1,11 @@
 """One model's reply or score on one item, as a file gives it."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-from ...schemas.errors import InputError, RowError, excerpt
-from ..formats.grid import NOT_DATA
-from ..formats.table import Row, Table
+from ...core.errors import InputError, RowError, excerpt
 from ..sources.free_answers import read_number
 from ..sources.values import as_text, structured
 
@@ -41,16 +38,6 @@ class Record:
     # What another tool took for the right answer and the question, which checks the join.
     target: str | None = None
     question: str | None = None
-
-
-def readable_rows(table: Table, notes: list[str]) -> Iterator[Row]:
-    for row in table.rows():
-        if row.problem in NOT_DATA:
-            notes.append(f"{table.name}, {row.place}: passed over; {row.problem}")
-        elif row.problem:
-            raise InputError(f"{table.name}, {row.place}: {row.problem}.")
-        else:
-            yield row
 
 
 def label(value: Any, role: str) -> str | None:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...schemas.errors import InputError, RowError, excerpt
+from ...core.errors import InputError, RowError, excerpt
 from ..formats.files import find_files, open_file
-from ..formats.table import ReadOptions, column_key
+from ..formats.table import ReadOptions, column_key, readable_rows
 from ..sources.free_answers import read_number
 from ..sources.values import as_text
-from .records import readable_rows
 
 _MODELS = ("model", "modelname", "name")
 _VALUES = ("score", "rating", "elo", "rank", "ranking", "position")

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from ...core.errors import RowError
 from ...evaluator.portable import stop_of
-from ...schemas.errors import RowError
 from ..formats.table import Row, column_key
 from .records import NotResultsError, Record, Wanted, label, read_score, read_size, response_text
 

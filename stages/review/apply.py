@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from ...core.errors import InputError, RowError
 from ...schemas.decisions import AWAITING, REVIEWED_OUT, Decisions, Standing, standing_on
-from ...schemas.errors import InputError, RowError
 from ...schemas.item import Fate, Item
 from .corrections import changed_fields, corrected, traced_meta
 

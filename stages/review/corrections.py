@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from pydantic import BaseModel, ValidationError
 
+from ...core.errors import RowError, excerpt
+from ...core.spelling import loose
 from ...evaluator.answers.points import read_points
 from ...schemas.decisions import Correction
-from ...schemas.errors import RowError, excerpt
 from ...schemas.item import IMAGE_MARKER, Item
-from ...schemas.spelling import loose
-from ...schemas.tool_scene import scene_key
+from ...schemas.tool_use.key import scene_key
 from ..sources.choice_answers import answer_letter, readings
 from ..sources.choices import read_choices
 from ..sources.free_answers import needs_decimal_setting, typed_answer

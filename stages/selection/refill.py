@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...schemas.hashing import derived_seed
+from ...core.hashing import derived_seed
 from ...schemas.recipe import Select
 from ..vectors import Indices
 from .centres import nearest_to_free_centres

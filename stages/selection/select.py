@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...schemas.errors import BenchloomError
-from ...schemas.hashing import derived_seed
+from ...core.errors import BenchloomError
+from ...core.hashing import derived_seed
 from ...schemas.recipe import Select
 from ..vectors import Indices
 from .centres import nearest_to_centres

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...schemas.hashing import digest
+from ...core.hashing import digest
 
 _Array = NDArray[Any]
 

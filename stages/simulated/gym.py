@@ -10,14 +10,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ...evaluator.play.turns import GYM_SIDE, reply_text, turn_prompt
-from ...schemas.demonstrations import Demonstration
-from ...schemas.episodes import Start, WorldKey, setting_name
-from ...schemas.errors import BenchloomError, InputError, suggestion
+from ...core.errors import BenchloomError, InputError, suggestion
+from ...core.hashing import world_seed
+from ...core.media.pictures import scaled_jpeg
+from ...core.storage.store import pull
+from ...evaluator.simulated.turns import GYM_SIDE, reply_text, turn_prompt
 from ...schemas.item import Item
-from ...schemas.pictures import scaled_jpeg
-from ...schemas.store import pull
-from ...schemas.worlds_recipe import ASSET_KINDS, GYM, Gym
+from ...schemas.simulated.demonstrations import Demonstration
+from ...schemas.simulated.key import Start, WorldKey, setting_name
+from ...schemas.simulated.recipe import ASSET_KINDS, GYM, Gym
 from ...worlds.catalogue import open_world
 from ...worlds.episode import Episode, replay
 from ...worlds.solving import solve
@@ -26,7 +27,6 @@ from ...worlds.world import AnyWorld
 from ..formats.files import absolute
 from ..sources.media import BlobStore
 from .items import stored_frame, world_item
-from .seeds import world_seed
 
 # After this many draws in a row with nothing to keep, a setting counts as used up.
 _PATIENCE = 200

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 import pyarrow as pa
 from PIL import Image
 
-from ...schemas.episodes import WorldKey, setting_name, world_key
-from ...schemas.hashing import digest
+from ...core.hashing import digest
 from ...schemas.item import Item, Medium
+from ...schemas.simulated.key import WorldKey, setting_name, world_key
 from ..sources.media import BlobStore
 
 _COLUMNS = pa.schema(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from ...schemas.episodes import TABLETOP, Level, WorldKey
-from ...schemas.errors import InputError
-from ...schemas.hashing import bytes_digest, digest
+from ...core.errors import InputError
+from ...core.hashing import bytes_digest, digest, world_seed
 from ...schemas.item import LETTERS, AnswerType, Item, Medium
-from ...schemas.worlds_recipe import Tabletop
+from ...schemas.simulated.key import TABLETOP, Level, WorldKey
+from ...schemas.simulated.recipe import Tabletop
 from ...worlds.catalogue import open_world
 from ...worlds.solving import solve
 from ...worlds.starts import draw_start, saved_start, state_hash
@@ -17,7 +17,6 @@ from ...worlds.tabletop import perception, reasoning
 from ...worlds.tabletop.questions import Question
 from ..sources.media import BlobStore
 from .items import stored_frame, world_item
-from .seeds import world_seed
 
 _ATTEMPTS = 300
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...schemas.errors import RowError, excerpt
+from ...core.errors import RowError, excerpt
+from ...core.spelling import loose
 from ...schemas.item import LETTERS, AnswerType
-from ...schemas.spelling import loose
 from .choice_answers import answer_letter, infer_formats, readings
 from .draft import Draft
 from .free_answers import (

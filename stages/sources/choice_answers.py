@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...schemas.errors import MissingSettingError, RowError, excerpt
+from ...core.errors import MissingSettingError, RowError, excerpt
+from ...core.spelling import loose
 from ...schemas.item import LETTERS
-from ...schemas.spelling import loose
 from .choices import split_letter
 from .free_answers import read_number
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from ...schemas import limits
-from ...schemas.errors import RowError, excerpt
+from ...core import limits
+from ...core.errors import RowError, excerpt
 from ...schemas.item import LETTERS
 from .values import as_text, structured
 

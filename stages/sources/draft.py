@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...schemas.errors import RowError
+from ...core.errors import RowError
 from ...schemas.item import Fate, Item
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ...schemas.errors import InputError, RowError
+from ...core.errors import InputError, RowError
 from ...schemas.source_recipe import Source
 from ..formats.files import resolve
 from ..formats.table import Row, Table, text_lines

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...schemas.errors import RowError, excerpt
+from ...core.errors import RowError, excerpt
+from ...core.spelling import loose
 from ...schemas.source_recipe import Selector
-from ...schemas.spelling import loose
 from ..formats.table import column_key
 from .values import as_text, structured
 

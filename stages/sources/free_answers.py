@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
-from ...schemas.errors import RowError, excerpt
+from ...core.errors import RowError, excerpt
+from ...core.spelling import loose, plain_number
 from ...schemas.item import AnswerType
-from ...schemas.spelling import loose, plain_number
 
 _YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 _DECLARED_YES_NO = _YES_NO | {"1": "yes", "y": "yes", "t": "yes", "0": "no", "n": "no", "f": "no"}

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ...schemas.hashing import digest
-from ...schemas.spelling import plain_punctuation
+from ...core.hashing import digest
+from ...core.spelling import plain_punctuation
 from .draft import Draft
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import chain, product
 from pathlib import Path
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
+from ...core.storage.store import placed, pull
 from ...schemas.presets import PRESETS
 from ...schemas.source_recipe import Source
-from ...schemas.store import placed, pull
 from ..formats.archives import ARCHIVE_SUFFIXES, Archives, Member
 from ..formats.files import DATA_SUFFIXES, Files, absolute, find_files
 from ..formats.hub import download_files, local_folders, open_hub

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...schemas.errors import RowError, excerpt
-from ...schemas.hashing import digest
+from ...core.errors import RowError, excerpt
+from ...core.hashing import digest
+from ...exchange.phystool.scene_rows import SCENE_READERS, fill_scene
 from ...schemas.item import IMAGE_MARKER, Item
 from ...schemas.source_recipe import Selector, Source
 from ..formats.table import Row, column_key
@@ -19,7 +20,6 @@ from .expand import file_fields
 from .fields import FILE, Fields, expressions
 from .media import MediaReader
 from .preset_rows import ROW_READERS, PresetRow
-from .scene_rows import SCENE_READERS, fill_scene
 from .values import as_json, as_text, structured
 
 # Their fields stay in `meta` as well, because no item column holds them.

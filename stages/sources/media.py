@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from ...schemas import limits, store
-from ...schemas.errors import RowError, excerpt
-from ...schemas.hashing import bytes_digest, file_digest
+from ...core import limits
+from ...core.errors import RowError, excerpt
+from ...core.hashing import bytes_digest, file_digest
+from ...core.storage import store
 from ...schemas.item import Medium, MediumKind
 from ..formats.archives import Archives
 from .values import as_text, structured

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from ...schemas.errors import RowError, excerpt
+from ...core.errors import RowError, excerpt
 from ...schemas.item import LETTERS
 from .values import as_text, structured
 

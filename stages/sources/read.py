@@ -8,17 +8,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ...schemas import store
-from ...schemas.errors import InputError, MissingSettingError, RowError, suggestion
-from ...schemas.hashing import digest, file_digest
+from ...core.errors import InputError, MissingSettingError, RowError, suggestion
+from ...core.hashing import digest, file_digest
+from ...core.storage import store
+from ...exchange.agentic_mme.reader import read_tasks, task_corpus, task_digests, task_folder
+from ...exchange.phystool.scene_rows import scene_table
+from ...schemas.agent_tasks.records import CORPUS
 from ...schemas.item import Item
 from ...schemas.presets import PRESETS
 from ...schemas.release import MANIFEST, is_release, read_manifest, table_file
 from ...schemas.source_recipe import ItemRules, Selector, Source
-from ...schemas.traces import CORPUS
 from ..formats.files import PICTURE_SUFFIXES, Files, open_file, open_pictures, printable, resolve
 from ..formats.table import ReadOptions, Table, column_key
-from .agentic_mme import read_tasks, task_corpus, task_digests, task_folder
 from .answers import settle_answers
 from .columns import column_test, mapped_paths, recognise
 from .draft import Draft
@@ -30,7 +31,6 @@ from .mapping import Mapper, consumed_columns
 from .markers import align_markers
 from .media import BlobStore, MediaReader
 from .release_source import read_release, release_corpus
-from .scene_rows import scene_table
 from .vlmevalkit import follow_picture_references
 
 IMAGE_FOLDER_QUESTION = "What is shown in this picture?"

@@ -7,13 +7,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...schemas.errors import InputError, suggestion
-from ...schemas.hashing import digest
+from ...core.errors import InputError, suggestion
+from ...core.hashing import digest
+from ...schemas.agent_tasks.records import CORPUS
 from ...schemas.item import Item, Medium
 from ...schemas.release import ITEM_SCHEMA, read_manifest, table_file, verified_file
-from ...schemas.soundness import sound_row
+from ...schemas.row_validation import sound_row
 from ...schemas.source_recipe import Source
-from ...schemas.traces import CORPUS
 from ..formats.arrow_rows import open_parquet
 from .media import BlobStore
 

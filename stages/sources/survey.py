@@ -10,21 +10,21 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from ...schemas.confinement import Confinement, is_home_or_above
-from ...schemas.errors import InputError, MissingSettingError
+from ...core.errors import InputError, MissingSettingError
+from ...core.media.media_roots import Confinement, is_home_or_above
+from ...core.storage.store import is_url
+from ...exchange.agentic_mme.reader import task_folder
 from ...schemas.item import Item, Medium
 from ...schemas.presets import PHYSTOOL_LABELS
 from ...schemas.release import is_release
 from ...schemas.source_recipe import Source
-from ...schemas.store import is_url
-from ..check import refuse_outside
 from ..formats.files import DATA_SUFFIXES, PICTURE_SUFFIXES, find_files
-from ..rejections import outside_notes, unexpected_rejections
-from .agentic_mme import task_folder
+from .check import refuse_outside
 from .columns import recognise
 from .locate import locate
 from .media import BlobStore
 from .read import SourceItems, picture_column, read_source, source_tables, table_columns
+from .rejections import outside_notes, unexpected_rejections
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # These name a split or a role, so the folder above says more about the benchmark.

@@ -9,10 +9,10 @@ import warnings
 from decimal import Decimal
 from typing import Any
 
-from ...schemas import limits
-from ...schemas.errors import RowError, excerpt
-from ...schemas.hashing import bytes_digest
-from ...schemas.spelling import loose, plain_number
+from ...core import limits
+from ...core.errors import RowError, excerpt
+from ...core.hashing import bytes_digest
+from ...core.spelling import loose, plain_number
 
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\ufeff\u200b\0")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...schemas.hashing import bytes_digest
+from ...core.hashing import bytes_digest
 from ...schemas.item import LETTERS, Item
 from .matching import Subject, forebears, media_names
 from .rows import Ledger, Row

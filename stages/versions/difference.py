@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...schemas.hashing import file_digest
+from ...core.hashing import file_digest
 from ...schemas.recipe import Recipe
 from ...schemas.release import DIMENSIONS, LEDGER, MANIFEST, Manifest, read_manifest
 from .changes import compare

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import InputError
+from ...core.hashing import file_digest
 from ...schemas.dimensions import Assignment, DimensionSet
-from ...schemas.errors import InputError
-from ...schemas.hashing import file_digest
 from ...schemas.release import (
     DIMENSIONS,
     LEDGER,

@@ -9,9 +9,9 @@ import pyarrow as pa
 from ...schemas.item import reason_code
 from ..release.contents import Contents
 from ..release.writer import Provenance
+from .carried_over import SPLIT_CONFLICT, Heritage
 from .changes import compare
 from .earlier import INDUCING_PROMPTS, Earlier
-from .heritage import SPLIT_CONFLICT, Heritage
 from .history import HISTORY, history_table, trace
 from .rows import Row
 

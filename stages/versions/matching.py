@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from ...schemas.hashing import digest
+from ...core.hashing import digest
 from ...schemas.item import Item
 
 _MARKS = 3

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from ...schemas.dimensions import Assignment, DimensionSet
+from .carried_over import Heritage
 from .earlier import Earlier
-from .heritage import Heritage
 
 # New items that fit nowhere call for new dimensions when they are this many and this share.
 _FEWEST_STRAYS, _STRAY_SHARE = 3, 0.2

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
+from ...core.errors import InputError
 from ...schemas.dimensions import DimensionSet
-from ...schemas.errors import InputError
 from ...schemas.item import Item, Medium
 from ...schemas.release import LEDGER_SCHEMA, Manifest
 

@@ -9,8 +9,8 @@ from ...schemas.recipe import Select
 from ..selection.pool import Pool
 from ..selection.refill import Standing, select_around
 from ..selection.select import Selection, select_items
+from .carried_over import Heritage
 from .earlier import Earlier
-from .heritage import Heritage
 
 
 def select_again(

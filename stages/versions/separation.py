@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from ...schemas.hashing import digest
+from ...core.hashing import digest
 from ...schemas.item import Item
 from ...schemas.recipe import Duplicates
 from ..duplicates.find import Match, find_duplicates
 from ..duplicates.groups import picture_identities, shown
 from ..vectors import Vectors
-from .heritage import Heritage
+from .carried_over import Heritage
 from .history import wording
 
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from ...core.drawing.painter import HEIGHT, WHITE, WIDTH, Sprite, box, figure, paint, sprite
+from ...core.drawing.scenes import COLOURS, KINDS, compose, extras, mistakable
+from ..world import Asset
 from .clips import Clip
 from .embedded import packed
 from .ordering import TILE
-from .painter import HEIGHT, WHITE, WIDTH, Sprite, box, figure, paint, sprite
 from .samplers import GLANCE, Sampler, sample
-from .scenes import COLOURS, KINDS, compose, extras, mistakable
 
 _FRAMES = 25
 _GROUND = HEIGHT - 14
@@ -86,7 +87,7 @@ def animate(rng: Random, sampler: Sampler, count: int, threshold: float) -> Clip
     moments = sample(sampler, (frame(at, small) for at in range(_FRAMES)), count, threshold)
     caption = " ".join(filter(None, ("a", colour, motion.kind, motion.words)))
     frames = tuple(packed(frame(at, backdrop).reduce(2)) for at in moments)
-    return Clip(scene.asset, caption, tuple(moments), frames)
+    return Clip(Asset(id=scene.id), caption, tuple(moments), frames)
 
 
 def _posed(drawing: Sprite, motion: _Motion, time: float) -> Sprite:

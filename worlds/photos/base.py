@@ -5,11 +5,11 @@ from pathlib import Path
 from random import Random
 from typing import Any, TypeVar
 
+from ...core.drawing.scenes import compose, extras
 from ..assets import AssetSettings, Picker, asset_files
 from ..world import Asset, Frozen, World
 from .coco import read_coco
 from .photo_files import SUFFIXES, Photo, PhotoFile, read_photo
-from .scenes import compose, extras
 
 _PIXELS = {"photo", "mask", "frames"}
 
@@ -41,7 +41,7 @@ class PhotoWorld(World[C, S]):
         settings = self.settings
         if settings.assets is None:
             scene = compose(rng, [], extras(rng, on_land=12, in_sky=4), zoom=1.25)
-            return Photo(scene.picture(side, square), scene.asset)
+            return Photo(scene.picture(side, square), Asset(id=scene.id))
         if Path(settings.assets).expanduser().is_file():
             return self._pick(
                 rng,

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pydantic import AliasChoices, Field, TypeAdapter
 
-from ...schemas import limits
-from ...schemas.errors import RowError
-from ...schemas.hashing import file_digest
-from ...schemas.pictures import decode_picture
-from ...schemas.video import video_frames
+from ...core import limits
+from ...core.errors import RowError
+from ...core.hashing import file_digest
+from ...core.media.pictures import decode_picture
+from ...core.media.video import video_frames
 from ..world import Asset
 from .coco import Record
 from .documents import LONGEST_PHRASE, json_file, read_document, users_phrase

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter
 
-from ...schemas.confinement import require_inside
-from ...schemas.errors import InputError, excerpt
+from ...core.errors import InputError, excerpt
+from ...core.media.media_roots import require_inside
 from ..assets import AssetSettings, own_share
 from .documents import json_file, read_document
 from .photo_files import PhotoFile

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from pydantic import Field, model_validator
 
+from ...core.drawing.lettering import letter
 from ..actions import Action
 from ..assets import AssetSettings
-from ..lettering import letter
 from ..payloads import Payload, Whole
 from ..world import Frozen, Settings
 from .base import PhotoWorld, Pictured

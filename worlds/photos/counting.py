@@ -10,20 +10,20 @@ import numpy as np
 from PIL import Image
 from pydantic import Field, model_validator
 
-from ...schemas.errors import InputError
+from ...core.drawing.lettering import letter
+from ...core.drawing.scenes import compose, extras, kinds_at, mistakable
+from ...core.errors import InputError
 from ...schemas.section import Count
 from ..actions import UNDO, Action, InvalidActionError
 from ..assets import AssetSettings
-from ..lettering import letter
 from ..payloads import Payload, Real, Several, Whole, Word
-from ..world import Settings
+from ..world import Asset, Settings
 from .base import PhotoWorld, Pictured
 from .coco import AnnotatedPhoto, Coco, read_coco
 from .documents import Phrase, users_phrase
 from .embedded import Mask, Picture, opened, packed
 from .masks import LEAST_PIXELS, SIDE, Spot, dotted, object_mask, spot
 from .photo_files import Photo, read_photo
-from .scenes import compose, extras, kinds_at, mistakable
 
 # Two masks that share more of their union are one object, labelled twice.
 _MOST_OVERLAP = 0.8
@@ -108,7 +108,9 @@ class Counting(PhotoWorld[CountSettings, Counted]):
     def _generated(self, count: int, rng: Random) -> Counted | None:
         kind = rng.choice(kinds_at("land", "sky"))
         scene = compose(rng, [kind] * count, extras(rng, 9, 3, without=mistakable(kind)))
-        return _counted(Photo(scene.picture(SIDE), scene.asset), kind, scene.masks(count, SIDE))
+        return _counted(
+            Photo(scene.picture(SIDE), Asset(id=scene.id)), kind, scene.masks(count, SIDE)
+        )
 
     def functions(self, state: Counted) -> Mapping[str, Payload]:
         return {

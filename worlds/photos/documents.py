@@ -6,9 +6,8 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, TypeAdapter, ValidationError
 
-from ...schemas import limits
-from ...schemas.errors import InputError, RowError
-from ..catalogue import first_fault
+from ...core import limits
+from ...core.errors import InputError, RowError, first_fault
 
 T = TypeVar("T")
 LONGEST_PHRASE = 300

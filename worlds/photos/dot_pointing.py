@@ -11,13 +11,14 @@ from PIL import Image
 from pydantic import Field, model_validator
 from scipy.ndimage import distance_transform_edt
 
-from ...schemas.episodes import ONLY
-from ...schemas.errors import InputError
+from ...core.drawing.scenes import compose, extras, kinds_at, mistakable
+from ...core.errors import InputError
 from ...schemas.section import Text
+from ...schemas.simulated.key import ONLY
 from ..actions import Action
 from ..assets import AssetSettings
 from ..payloads import Payload, Real, Several
-from ..world import Settings
+from ..world import Asset, Settings
 from .base import PhotoWorld, Pictured
 from .coco import read_coco
 from .documents import Phrase, users_phrase
@@ -25,7 +26,6 @@ from .embedded import Mask, Picture, opened, opened_mask, packed, packed_mask
 from .masks import LEAST_PIXELS, SIDE, Spot, dotted, object_mask, pixel, spot
 from .photo_files import Photo, read_photo
 from .phrases import Referral, describe, referrals
-from .scenes import compose, extras, kinds_at, mistakable
 
 _MARKS = 3
 
@@ -112,7 +112,7 @@ class DotPointing(PhotoWorld[PointSettings, Pointed]):
         phrase, at = described
         masks = scene.masks(count, SIDE)
         others = masks if self.settings.any_of_category else []
-        return _pointed(Photo(scene.picture(SIDE), scene.asset), phrase, masks[at], others)
+        return _pointed(Photo(scene.picture(SIDE), Asset(id=scene.id)), phrase, masks[at], others)
 
     def functions(self, state: Pointed) -> Mapping[str, Payload]:
         return {"mark": Several(Real(0, 1), Real(0, 1))}

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import AfterValidator, Field
 
-from ...schemas.errors import RowError
-from ...schemas.limits import MEBIBYTE
-from ...schemas.pictures import decode_picture, scaled_jpeg
+from ...core.errors import RowError
+from ...core.limits import MEBIBYTE
+from ...core.media.pictures import decode_picture, scaled_jpeg
 
 Mask = NDArray[np.bool_]
 _SIDES = range(8, 1025)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from pycocotools import mask as rle
 from pydantic import Field
 
-from ...schemas.errors import RowError, excerpt
+from ...core.errors import RowError, excerpt
 from .coco import Annotation
 from .embedded import Mask
 

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, TypeVar
 from PIL import Image
 from pydantic import Field, field_validator
 
+from ...core.drawing.lettering import letter
 from ...schemas.section import Count
 from ..actions import Action, InvalidActionError
 from ..assets import AssetSettings
-from ..lettering import letter
 from ..payloads import Payload, Permutation, Several, Whole
 from .base import PhotoWorld, Pictured
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from PIL import ExifTags, Image, ImageOps
 
-from ...schemas.errors import RowError
-from ...schemas.hashing import bytes_digest
-from ...schemas.pictures import decode_picture, require_loadable
+from ...core.errors import RowError
+from ...core.hashing import bytes_digest
+from ...core.media.pictures import decode_picture, require_loadable
 from ..world import Asset
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from pydantic import AliasChoices, Field, TypeAdapter
 
-from ...schemas.errors import InputError, excerpt
+from ...core.drawing.scenes import GREENERY, Thing, mistakable
+from ...core.errors import InputError, excerpt
 from .coco import AnnotatedPhoto, Annotation, Coco, Record
 from .documents import json_file, read_document
-from .scenes import GREENERY, Thing, mistakable
 
 _WHAT = "a JSON list of objects with `ann_id` and `sentences`"
 # In a scene's units: how far apart two things must be for one to be clearly left of the other.

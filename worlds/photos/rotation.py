@@ -8,9 +8,9 @@ from typing import ClassVar
 from PIL import Image, ImageDraw
 from pydantic import Field
 
+from ...core.drawing.lettering import letter
 from ..actions import Action
 from ..assets import AssetSettings
-from ..lettering import letter
 from ..payloads import Payload, Whole
 from ..world import Settings
 from .base import PhotoWorld, Pictured

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-from ..lettering import letter
+from ...core.drawing.lettering import letter
 from .equations import SEGMENTS
 
 _WIDTH, _HEIGHT, _SYMBOL_HEIGHT, _WIDEST = 336, 96, 72, 42

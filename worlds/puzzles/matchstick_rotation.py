@@ -10,8 +10,8 @@ from typing import Annotated, ClassVar, Self
 from PIL import Image, ImageDraw
 from pydantic import Field, model_validator
 
+from ...core.drawing.lettering import Colour, letter
 from ..actions import Action
-from ..lettering import Colour, letter
 from ..payloads import Payload, Real, Several
 from ..world import Frozen, Settings, World
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-from ..lettering import letter
+from ...core.drawing.lettering import letter
 from .memory import remembered
 from .patches import Anchors, Shape, extent
 

@@ -9,9 +9,9 @@ from typing import Annotated, ClassVar
 from PIL import Image, ImageDraw
 from pydantic import AfterValidator, Field
 
+from ...core.drawing.lettering import letter
 from ...schemas.section import Count
 from ..actions import Action, InvalidActionError
-from ..lettering import letter
 from ..payloads import Payload, Several, Whole
 from ..world import Frozen, Settings, World
 from .grading import Graded

@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from threading import RLock
 
-from ...schemas.errors import InputError
+from ...core.errors import InputError
 
 if not (find_spec("gymnasium_robotics") and find_spec("mujoco")):
     raise InputError(

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...schemas.episodes import ONLY
+from ...schemas.simulated.key import ONLY
 from ..actions import Action
 from ..payloads import Payload, Whole
 from ..solids.raster import Floats

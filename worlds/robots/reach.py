@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...schemas.episodes import ONLY
+from ...schemas.simulated.key import ONLY
 from ..actions import Action
 from ..solids.raster import Floats
 from ..world import Settings

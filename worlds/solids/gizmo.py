@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..lettering import letter
+from ...core.drawing.lettering import letter
 from .raster import Floats
 
 _COLOURS = {"x": (205, 30, 30), "y": (0, 135, 50), "z": (25, 80, 220)}

@@ -10,8 +10,8 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from ...schemas.errors import RowError
-from ...schemas.hashing import bytes_digest, file_digest
+from ...core.errors import RowError
+from ...core.hashing import bytes_digest, file_digest
 from ..assets import AssetSettings, Picker, asset_files
 from ..world import Asset, Settings
 from .mesh_files import SUFFIXES, UnusableMeshError, read_surface

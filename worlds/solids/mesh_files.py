@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import numpy as np
 import trimesh
 
-from ...schemas import limits
-from ...schemas.errors import excerpt
+from ...core import limits
+from ...core.errors import excerpt
 from .raster import Floats, facing
 from .thinning import FACES
 

@@ -13,10 +13,10 @@ from PIL import Image
 from pydantic import AfterValidator, Field
 from scipy.spatial.transform import Rotation
 
-from ...schemas.hashing import bytes_digest
+from ...core.drawing.lettering import letter
+from ...core.hashing import bytes_digest
 from ...schemas.section import Count, Keyword
 from ..actions import Action
-from ..lettering import letter
 from ..payloads import Payload, Real, Several
 from ..world import Frozen, Settings, World
 from .gizmo import draw_gizmo

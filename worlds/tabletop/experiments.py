@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from ..lettering import Colour, letter
+from ...core.drawing.lettering import Colour, letter
 from .picture import SLOT, WALL, WOOD
 from .scene import FRAME, Hue, Thing
 from .sprites import (

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from ..lettering import letter
+from ...core.drawing.lettering import letter
 from .rules import DESK, HAND, ROOM
 from .scene import COLUMNS, FRAME, Container, Scene, Thing
 from .sprites import (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFilter
 
-from ..lettering import Colour
+from ...core.drawing.lettering import Colour
 from .scene import Build, Hue, Shape, Size
 
 Point = tuple[float, float]

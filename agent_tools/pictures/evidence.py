@@ -1,0 +1,197 @@
+"""Whether a picture shows a region of an input legibly. Only pixels count, not how they were made.
+
+The region is looked for at every scale by normalised cross-correlation, each likely place is
+aligned with it, and the aligned pixels are compared closely enough to tell one letter from another.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...schemas.agent_tasks.records import VIEW_SIDE, Evidence
+from .regions import MARGIN, Grey, Pattern, blurred, grey, pattern_of, scaled
+
+# In pixels of the view. What is smaller than this in the original has to be at its full size.
+LETTER_HEIGHT = 10
+REGION_SIDE = 96
+# In grey levels, between the light and the dark parts.
+CONTRAST = 40
+TILT_DEGREES = 6
+# What is legible from the start has to fill this many times as much of the picture.
+CLOSER = 1.5
+
+_SCALE_STEP = 1.08
+_SEARCH_AREA = 300
+_PLACES_TRIED = 12
+# The sizes at which letters, and other regions, are compared.
+_COMPARED_LETTERS, _COMPARED_SIDE = 16, 48
+_LEAST_LIKENESS = 0.7
+_LEAST_DETAIL = 0.5
+_MOST_MISMATCH = 0.25
+
+_Warp = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class _Place:
+    # Negative where light and dark have changed places.
+    score: float
+    centre: tuple[float, float]
+    # Pixels of the view for one of the pattern.
+    scale: float
+
+
+def exposes(evidence: Evidence, original: Image.Image, picture: Image.Image) -> bool:
+    """The whole region, upright, large enough and with enough contrast, as an agent sees it."""
+    if picture == original or (pattern := pattern_of(evidence, original)) is None:
+        return False
+    if (share := _share_shown(pattern, picture)) is None:
+        return False
+    share_before = max(pattern.pixels.shape) * pattern.step / max(original.size)
+    if share >= CLOSER * share_before:
+        return True
+    return _share_shown(pattern, original) is None
+
+
+def _share_shown(pattern: Pattern, picture: Image.Image) -> float | None:
+    """How much of the picture's long side the region takes up, if it is legible there."""
+    shrink = min(1.0, VIEW_SIDE / max(picture.size))
+    size = (max(1, round(picture.width * shrink)), max(1, round(picture.height * shrink)))
+    view = grey(picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=1.5))
+    if np.ptp(view) < CONTRAST:
+        return None
+    extent = pattern.letters or math.sqrt(pattern.pixels.size)
+    least = min((LETTER_HEIGHT if pattern.letters else REGION_SIDE) / extent, 0.95 * pattern.step)
+    for place in _places(pattern.pixels, view, least):
+        if (scale := _legible_scale(pattern, view, place)) and scale >= least:
+            return float(scale * max(pattern.pixels.shape) / max(size))
+    return None
+
+
+def _places(pixels: Grey, view: Grey, least: float) -> Iterator[_Place]:
+    """Likeliest first. The view is shrunk to the pattern, so that large scales cost little."""
+    shrink = min(1.0, max(math.sqrt(_SEARCH_AREA / pixels.size), 6 / min(pixels.shape)))
+    small = blurred(scaled(pixels, shrink), 0.5)
+    tall, wide = small.shape
+    most = 1.3 * min(view.shape[0] / pixels.shape[0], view.shape[1] / pixels.shape[1])
+    # Correlation with a flat patch is rounding error, and may be high. With grain it is low.
+    grain = np.random.default_rng(0).random(np.add(view.shape, 2 * max(tall, wide)), np.float32)
+    found: list[_Place] = []
+    source, scale = view, least
+    while scale <= most:
+        wanted = min(view.shape[1] * shrink / scale, view.shape[1])
+        if source.shape[1] > 4 * wanted:
+            source = scaled(source, 0.5)
+        level = blurred(scaled(source, wanted / source.shape[1]), 0.5)
+        stretch = np.divide(view.shape, level.shape)[::-1]
+        rim = (tall // 4 + 1, wide // 8 + 1)
+        level = np.pad(level, [(rim[0],), (rim[1],)], "edge")
+        if level.shape[0] >= tall and level.shape[1] >= wide:
+            level += 8 * grain[: level.shape[0], : level.shape[1]]
+            scores = cv2.matchTemplate(level, small, cv2.TM_CCOEFF_NORMED)
+            for score, x, y in _peaks(np.asarray(scores, np.float32), small):
+                across, down = stretch * (x - rim[1] + wide / 2, y - rim[0] + tall / 2) - 0.5
+                found.append(_Place(score, (across, down), scale))
+        scale *= _SCALE_STEP
+    tried: list[_Place] = []
+    for place in sorted(found, key=lambda own: -abs(own.score)):
+        near = 0.3 * place.scale * min(pixels.shape)
+        if len(tried) < _PLACES_TRIED and not any(
+            math.dist(place.centre, other.centre) < near
+            and 0.8 < place.scale / other.scale < 1.25
+            and place.score * other.score > 0
+            for other in tried
+        ):
+            tried.append(place)
+            yield place
+
+
+def _peaks(scores: Grey, small: Grey) -> Iterator[tuple[float, int, int]]:
+    tall, wide = (side // 2 for side in small.shape)
+    for _ in range(4):
+        low, high, at_low, at_high = cv2.minMaxLoc(scores)
+        score, (x, y) = (high, at_high) if high > -low else (low, at_low)
+        if abs(score) < 0.45:
+            return
+        yield score, x, y
+        scores[max(y - tall, 0) : y + tall + 1, max(x - wide, 0) : x + wide + 1] = 0
+
+
+def _legible_scale(pattern: Pattern, view: Grey, place: _Place) -> float | None:
+    letters, whole = pattern.letters, pattern.pixels
+    factor = _COMPARED_LETTERS / letters if letters else _COMPARED_SIDE / math.sqrt(whole.size)
+    wanted = scaled(whole, min(factor, 2.0))
+    factor = wanted.shape[1] / whole.shape[1]
+    if min(wanted.shape) < 4 or (aligned := _align(wanted, view, place, factor)) is None:
+        return None
+    seen, warp = aligned
+    across, down = np.hypot(*warp[:, :2]) * factor
+    tilt = math.degrees(math.atan2(warp[1, 0], warp[0, 0]))
+    if abs(tilt) > TILT_DEGREES or np.linalg.det(warp[:, :2]) <= 0:
+        return None
+    tall, wide = wanted.shape
+    # The blank around writing may be cut off, and a sliver of the rest.
+    spare = (MARGIN + 0.1) * letters * factor if letters else 0.04 * min(tall, wide)
+    for rim in range(min(math.ceil(spare), min(tall, wide) // 2 - 1) + 1):
+        corners = [(x, y, 1) for x in (rim, wide - 1 - rim) for y in (rim, tall - 1 - rim)]
+        placed = np.array(corners) @ warp.T + 0.5
+        if (placed >= 0).all() and (placed <= view.shape[::-1]).all():
+            inner = np.s_[rim : tall - rim, rim : wide - rim]
+            same = _same(wanted[inner], seen[inner], bool(letters))
+            return float(min(across, down)) if same else None
+    return None
+
+
+def _align(wanted: Grey, view: Grey, place: _Place, factor: float) -> tuple[Grey, _Warp] | None:
+    """What the view has in the place of `wanted`, and the map from that one's pixels to its own."""
+    tall, wide = wanted.shape
+    rim = max(tall // 2, wide // 6)
+    zoom = place.scale / factor
+    size = np.array([wide, tall]) + 2 * rim
+    span = np.maximum(np.round(size * zoom), 1).astype(int)
+    corner = np.round(np.array(place.centre) - (span - 1) / 2).astype(int)
+    rows, columns = (np.arange(span[axis]) + corner[axis] for axis in (1, 0))
+    cut = view.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+    how = cv2.INTER_AREA if zoom > 1 else cv2.INTER_CUBIC
+    patch = np.asarray(cv2.resize(cut, size.tolist(), interpolation=how), np.float32)
+    patch = patch if place.score > 0 else 255 - patch
+    warp = np.array([[1, 0, rim], [0, 1, rim]], np.float32)
+    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-4)
+    no_mask: Any = None
+    try:
+        for smoothing in (7, 3):
+            cv2.findTransformECC(wanted, patch, warp, cv2.MOTION_AFFINE, until, no_mask, smoothing)
+    except cv2.error:  # it does not converge on what is unlike the pattern
+        return None
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    seen = cv2.warpAffine(patch, warp, (wide, tall), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    ratio = span / size
+    warp *= ratio[:, None]
+    warp[:, 2] += corner + (ratio - 1) / 2
+    return np.asarray(seen, np.float32), warp
+
+
+def _same(wanted: Grey, seen: Grey, writing: bool) -> bool:
+    dark, light = np.percentile(blurred(seen, 0.6), (3, 97))
+    if light - dark < CONTRAST or _likeness(wanted, seen) < _LEAST_LIKENESS:
+        return False
+    # Blur, and enlarging what was shrunk, keep the coarse shapes and lose the fine ones.
+    fine = [blurred(own, 0.6) - blurred(own, 1.2) for own in (wanted, seen)]
+    if _likeness(*fine) < _LEAST_DETAIL:
+        return False
+    # Any curve of tones is allowed, thresholds too. What it leaves unexplained is another shape.
+    tones = ((wanted - wanted.min()) / np.ptp(wanted) * 11.99).astype(int)
+    curve = np.bincount(tones.ravel(), seen.ravel()) / np.bincount(tones.ravel()).clip(1)
+    mismatch = np.abs(blurred(seen - curve[tones].astype(np.float32), 1.2 if writing else 3))
+    return bool(mismatch.max() <= _MOST_MISMATCH * (light - dark))
+
+
+def _likeness(first: Grey, second: Grey) -> float:
+    first, second = first - first.mean(), second - second.mean()
+    return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-9))

@@ -1,0 +1,69 @@
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import InputError, excerpt
+from ._arguments import explained, one_of, read_match, read_task
+
+_MOST_K = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolScores:
+    task: str
+    rules: str
+    # None for planning, which has one rule.
+    match: str | None
+    # `summary` and each scene's or row's scores, in the layout of these rules.
+    scores: dict[str, Any]
+    # Means with intervals, outcome classes, and both by the number of targets.
+    figures: dict[str, Any]
+    warnings: list[str]
+
+
+def score_tools(
+    labels: str | Path,
+    predictions: str | Path,
+    *,
+    aliases: str | Path | None = None,
+    rules: str = "paper",
+    match: str | None = None,
+    k: str | Sequence[int] = (1, 2, 3),
+    task: str | None = None,
+) -> ToolScores:
+    """Score a results file against labels, both in PhysTool-Bench's formats."""
+    from ..exchange.phystool.scoring import ToolFiles, read_labels, read_predictions
+
+    by_paper = one_of(rules, ("paper", "upstream"), "--rules") == "paper"
+    matcher, wanted, ks = read_match(match) or "fuzzy", read_task(task), _read_k(k)
+    notes: list[str] = []
+    with explained():
+        scenes = read_labels(str(labels), None if aliases is None else str(aliases), notes)
+        found, rows = read_predictions(str(predictions), wanted, scenes, notes)
+    if found == "planning" and match:
+        notes.append("--match is for recognition, and these are plans")
+    if found == "recognition" and not by_paper:
+        if matcher == "exact":
+            raise InputError("upstream has no --match exact. Give fuzzy, string or --rules paper.")
+        if aliases:
+            notes.append("upstream uses no aliases in recognition")
+    files = ToolFiles(scenes, rows, found, matcher, ks, notes)
+    scores, figures = files.by_paper() if by_paper else files.by_upstream()
+    return ToolScores(
+        task=found,
+        rules=rules.lower(),
+        match=matcher if found == "recognition" else None,
+        scores=scores,
+        figures=figures,
+        warnings=notes,
+    )
+
+
+def _read_k(written: str | Sequence[int]) -> list[int]:
+    parts = written.replace(",", " ").split() if isinstance(written, str) else map(str, written)
+    ks = [int(part) if re.fullmatch(r"[0-9]{1,3}", part) else 0 for part in parts]
+    if not ks or not all(1 <= k <= _MOST_K for k in ks):
+        raise InputError(f"--k {excerpt(written)}: write numbers from 1 to {_MOST_K}, as in 1,2,3.")
+    return list(dict.fromkeys(ks))

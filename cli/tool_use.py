@@ -1,0 +1,92 @@
+"""The figures of tool use, in the terminal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..api import ToolScores
+from ..evaluator.tool_use.metrics import figure_title
+from .figures import ranged
+from .terminal import plain, print_table
+
+Figures = Mapping[str, Any]
+
+
+def _points(figure: Figures) -> str:
+    return ranged(figure).partition(" ")[0]
+
+
+def print_tool_scores(result: ToolScores) -> None:
+    matching = f", {result.match} matching" if result.match else ""
+    unit = "scenes" if result.rules == "paper" else "rows"
+    print(
+        f"{result.task.capitalize()} by the {result.rules} rules{matching}: "
+        f"{result.figures['scenes']:,} {unit}; points, with 95% intervals\n"
+    )
+    print_figures(result.figures, unit)
+
+
+def print_figures(figures: Figures, unit: str = "scenes") -> None:
+    metrics = figures["metrics"]
+    shown = [name for name, own in metrics.items() if own["denominator"]]
+    rows = [(figure_title(n), ranged(metrics[n]), f"{metrics[n]['denominator']:,}") for n in shown]
+    print_table(("figure", "value", unit), rows)
+    if outcomes := figures.get("outcomes"):
+        rows = [(figure_title(n), ranged(own), f"{own['count']:,}") for n, own in outcomes.items()]
+        print_table(("outcome", "share", unit), rows)
+    if len(figures["by_targets"]) > 1:
+        _print_by_targets(figures["by_targets"], shown, unit)
+    if control := figures["control"]:
+        _print_control(control, [name for name in shown if not name.endswith("_ordered")])
+
+
+def _print_by_targets(parts: Figures, shown: list[str], unit: str) -> None:
+    """A terminal has room for the intervals of the first figure alone."""
+    first = next(name for name in ("em", "f1", "recall") if name in shown)
+    others = [name for name in shown if name != first and not name.endswith("_ordered")]
+    others = [name for name in others if first != "em" or name not in ("precision", "recall")][:5]
+    rows = [
+        (
+            size,
+            f"{part['scenes']:,}",
+            ranged(part["metrics"][first]),
+            *(_points(part["metrics"][name]) for name in others),
+        )
+        for size, part in parts.items()
+    ]
+    print_table(("targets", unit, *map(figure_title, (first, *others))), rows)
+
+
+def _print_control(control: Figures, shown: list[str]) -> None:
+    sides = ("photographs", "rendered")
+    rows = [
+        (
+            figure_title(name),
+            *(_points(control[side]["metrics"][name]) for side in sides),
+            ranged(control["difference"][name]),
+            ranged(control["matched_difference"][name]),
+        )
+        for name in shown
+    ]
+    counts = (control[side]["scenes"] for side in sides)
+    counted = map("{}\n({:,})".format, ("photos", "rendered"), counts)
+    print_table(("figure", *counted, "difference", "at equal targets"), rows)
+
+
+def print_ceiling(ceiling: Figures) -> None:
+    print(
+        plain(
+            f"Perception ceiling: {ceiling['detector']} at a threshold of "
+            f"{ceiling['threshold']:.3f}; {ceiling['with_boxes']:,} scenes have boxes\n"
+        )
+    )
+    print_figures({**ceiling, "by_targets": {}, "control": None})
+    names = [
+        name for name in ("recall", "recall_anywhere", "false_finds") if name in ceiling["metrics"]
+    ]
+    rows = [
+        (f"{point['threshold']:g}", *(_points(point["metrics"][name]) for name in names))
+        for point in ceiling["curve"]
+    ]
+    print_table(("threshold", *map(figure_title, names)), rows)
+    if ceiling["control"]:
+        _print_control(ceiling["control"], ["recall"])

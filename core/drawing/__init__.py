@@ -1,0 +1,1 @@
+"""Procedural drawing, for the generators."""

@@ -1,0 +1,76 @@
+"""An item's world and start, and what a reply does there."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from ...core.errors import BenchloomError, RowError
+from ...core.hashing import digest
+from ...schemas.simulated.key import WorldKey, world_key
+from ...worlds.actions import Action
+from ...worlds.episode import Episode, Step
+from ...worlds.solving import solve
+from ...worlds.starts import open_start
+from ...worlds.tabletop.world import Tabletop
+from ...worlds.world import AnyWorld
+from ..suite import Entry
+from .items import NO_START
+from .records import NO_ACTION
+from .steps import steps_in
+from .written_actions import read_action_text
+
+
+@dataclass(frozen=True)
+class Game:
+    key: WorldKey
+    world: AnyWorld
+    start: Any
+
+    @property
+    def start_hash(self) -> str:
+        return digest(self.key.start and self.key.start.model_dump())[:16]
+
+    @property
+    def fewest(self) -> int:
+        return self.key.fewest or self.world.fewest(self.start)
+
+    @property
+    def desk(self) -> Tabletop:
+        if not isinstance(self.world, Tabletop):
+            raise RowError("no_world", f"{self.key.task} has no plans, only episodes")
+        return self.world
+
+    def solution(self) -> list[Action]:
+        """With the stop."""
+        if (actions := solve(self.world, self.start, Random(0))) is None:
+            raise RowError("no_world", f"the solver of {self.key.task} no longer wins this start")
+        return actions
+
+    def step(self, episode: Episode, response: str, stop: str = "finished") -> Step:
+        """A reply that was cut off or refused takes a step, whatever it said until then."""
+        return episode.step(self._action_text(episode, response) if stop == "finished" else "")
+
+    def _action_text(self, episode: Episode, response: str) -> str:
+        text = read_action_text(response, episode.functions)
+        if not isinstance(self.world, Tabletop):
+            return text
+        # The tabletop forgives in a turn what it forgives in a plan, but takes one action only.
+        steps = self.plan_in(text if text.startswith("(") else response)
+        return steps[0].text if steps and len(steps) == 1 and steps[0] else text
+
+    def plan_in(self, response: str) -> list[Action | None] | None:
+        return steps_in(self.desk, self.start, response)
+
+
+def open_game(entry: Entry) -> Game:
+    """Raises `RowError` for an item that cannot be played here."""
+    if not (key := world_key(entry.item)) or not key.start:
+        raise RowError(*NO_START.split(": "))
+    try:
+        return Game(key, *open_start(key.start))
+    except BenchloomError as error:
+        raise RowError("no_world", str(error)) from None
+
+
+def step_text(step: Step) -> str:
+    return step.action.text if step.action else NO_ACTION

@@ -1,0 +1,63 @@
+"""A few episodes of each model, drawn again frame by frame."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from ...schemas.simulated.key import setting_name
+from ..baselines import is_baseline
+from ..outcomes import Outcome, Replies, SavedReply
+from ..storyboards import Panel, Storyboard, fitting, in_turn, panels_of, shortened, small_picture
+from ..suite import Entry
+from .episodes import replayed
+from .games import open_game, step_text
+from .records import EpisodeResult
+
+_Draw = Callable[[], Storyboard]
+# Of a baseline's episodes, where there is a model to look at.
+_BESIDE_MODELS = 2
+
+
+def episode_boards(
+    entries: Sequence[Entry], replies: Replies, outcomes: Mapping[str, Sequence[Outcome]]
+) -> list[Storyboard]:
+    """The models take turns. Each shows one episode of every kind and ending before a second."""
+    by_model, alone = [], all(map(is_baseline, outcomes))
+    for model, own in sorted(outcomes.items(), key=lambda pair: is_baseline(pair[0])):
+        kinds: dict[tuple[object, ...], list[_Draw]] = defaultdict(list)
+        for entry, outcome in zip(entries, own, strict=True):
+            if isinstance(result := outcome.play, EpisodeResult) and outcome.status == "scored":
+                key, reply = entry.scoring["world"], replies[model][entry.item.id]
+                draw = partial(_board, model, entry, reply, result)
+                kinds[key["task"], key.get("kind"), result.cause].append(draw)
+        most = _BESIDE_MODELS if is_baseline(model) and not alone else None
+        by_model.append(in_turn(kinds.values())[:most])
+    return fitting(in_turn(by_model))
+
+
+def _board(model: str, entry: Entry, reply: SavedReply, result: EpisodeResult) -> Storyboard:
+    game = open_game(entry)
+    episode, responses = replayed(game, reply)
+    world, steps = game.world, episode.steps
+    states = [game.start, *(step.state for step in steps)]
+    as_text = bool(reply.play and reply.play.switches.get("text"))
+
+    def panel(at: int) -> Panel:
+        picture = None if as_text else small_picture(world.render(states[at]))
+        text = world.text(states[at]) if as_text else ""
+        if at == len(steps):
+            return Panel("End", picture, text)
+        step, said = steps[at], shortened(responses[at].strip())
+        read = "" if said == step_text(step) or not step.action else f"Read as {step_text(step)}. "
+        failed = step.outcome != "done"
+        return Panel(f"Step {at + 1}", picture, text, said, read + step.feedback, failed)
+
+    name = ", ".join(filter(None, [setting_name(game.key.task, game.key.setting), game.key.kind]))
+    words = [result.cause or "passed", *(mode for mode in result.modes if mode != "early_stop")]
+    return Storyboard(
+        title=f"{model}: {name} ({entry.item.id})",
+        verdict=", ".join(words).replace("_", " "),
+        passed=result.cause is None,
+        task=world.instruction(game.start, as_text),
+        panels=panels_of(len(steps) + (not episode.stopped), panel),
+    )

@@ -1,0 +1,77 @@
+"""A scene's key in the spelling in which names are compared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from ...schemas.tool_use.key import SceneKey
+from ...schemas.tool_use.names import LONGEST_NAME, tool_key
+from .names import Match, distinct, normal, other_numbers, same_words, similarity
+
+
+@dataclass(frozen=True)
+class Scene:
+    targets: list[str]
+    steps: list[int]
+    ordered: bool
+    distractors: list[str]
+    visible: list[str]
+    aliases: dict[str, str]
+
+    @classmethod
+    def of(cls, key: SceneKey, visible: Sequence[str] | None = None) -> Self:
+        return cls(
+            list(map(normal, key.targets)),
+            key.steps,
+            key.ordered,
+            distinct(key.distractors),
+            distinct(key.tools if visible is None else visible),
+            {normal(name): normal(tool) for name, tool in key.aliases.items()},
+        )
+
+    def with_aliases(self, aliases: Mapping[str, str]) -> Self:
+        return replace(self, aliases=self.aliases | dict(aliases)) if aliases else self
+
+    def respelt(self, names: Iterable[str]) -> Self:
+        """With an alias for each of `names` that is another spelling of exactly one tool's."""
+        by_key: dict[str, set[str]] = defaultdict(set)
+        for name, tool in (*((tool, tool) for tool in self.visible), *self.aliases.items()):
+            by_key[tool_key(name)].add(tool)
+        others = (
+            name for name in names if name not in self.spellings and len(name) <= LONGEST_NAME
+        )
+        meant = {name: by_key[key] for name in others if (key := tool_key(name))}
+        return self.with_aliases({name: min(own) for name, own in meant.items() if len(own) == 1})
+
+    @cached_property
+    def _numbers(self) -> dict[str, set[str]]:
+        return {tool: other_numbers(tool) for tool in (*self.targets, *self.visible)}
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Every name that the exact rule or an alias gives to a tool of this scene."""
+        aliases = (name for name, tool in self.aliases.items() if tool in self._numbers)
+        return set(self._numbers).union(aliases, *self._numbers.values()) - {""}
+
+    def target_named(self, name: str) -> str | None:
+        if name in self.targets:
+            return name
+        if name in self.distractors:
+            return None
+        if self.aliases.get(name) in self.targets:
+            return self.aliases[name]
+        return next((target for target in self.targets if name in self._numbers[target]), None)
+
+    def tools_named(self, name: str, match: Match) -> list[str]:
+        """The visible tools that the name may stand for."""
+        alias = None if name in self.visible else self.aliases.get(name)
+        return [tool for tool in self.visible if tool == alias or self._fits(name, tool, match)]
+
+    def _fits(self, name: str, tool: str, match: Match) -> bool:
+        if match == "fuzzy":
+            return similarity(name, tool) > 0
+        if match == "string":
+            return same_words(name, tool, self.visible)
+        return name == tool or name in self._numbers[tool]

@@ -1,0 +1,1 @@
+"""Agentic-MME's task and run folders."""

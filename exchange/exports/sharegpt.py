@@ -1,0 +1,95 @@
+"""A release's demonstrations and rollouts as conversations that LLaMA-Factory trains on."""
+
+import json
+import re
+from typing import Any
+
+from ...core.errors import InputError
+from ...core.files import write_json
+from ...core.hashing import digest
+from ...schemas.agent_tasks.records import PREFERENCES, TRAINING
+from ...schemas.conversations import without_placeholders
+from ...schemas.release import stored_rows, table_file, verified_file
+from ...schemas.simulated.demonstrations import DEMONSTRATIONS
+from .job import Job
+
+_FILE = "train.jsonl"
+_THOUGHT = re.compile(r"</?think>")
+_SPEAKERS = {"user": "human", "assistant": "gpt", "tool": "observation"}
+
+
+def write_sharegpt(job: Job) -> int:
+    suite, datasets, counts = job.suite, {}, {}
+    if not (tables := [own for own in (DEMONSTRATIONS, *TRAINING) if own in suite.manifest.tables]):
+        raise InputError(
+            f"{suite.folder} has no demonstrations or rollouts, and its items are for testing. "
+            "Build it with `gym.demonstrations` or `traces.rollouts`."
+        )
+    for table in tables:
+        path = verified_file(suite.folder, suite.manifest, table_file(table))
+        shown = table == DEMONSTRATIONS
+        convert, name = (_conversation, _FILE) if shown else (_attempt, f"{table}.jsonl")
+        lines = {row["id"]: json.dumps(convert(job, row)) for row in stored_rows(path)}
+        with (job.folder / name).open("w", encoding="ascii") as file:
+            # The demonstrations are in the order of their tasks.
+            file.writelines(f"{lines[row]}\n" for row in sorted(lines, key=digest))
+        counts[name] = len(lines)
+        datasets[job.name if shown else f"{job.name}_{table}"] = _described(table, name)
+    write_json(job.folder / "dataset_info.json", datasets)
+    return job.write_readme("sharegpt", counts, datasets=datasets)
+
+
+def _described(table: str, file: str) -> dict[str, Any]:
+    own = ["system", "tools"] * (table in TRAINING) + ["chosen", "rejected"] * (
+        table == PREFERENCES
+    )
+    columns = {"messages": "conversations", "images": "images"} | {name: name for name in own}
+    ranking = {"ranking": True} if table == PREFERENCES else {}
+    return {"file_name": file, "formatting": "sharegpt", **ranking, "columns": columns}
+
+
+def _conversation(job: Job, row: dict[str, Any]) -> dict[str, Any]:
+    images = [job.store_picture(image["bytes"]) for image in row["images"]]
+    turns = []
+    for prompt, reply in zip(row["prompts"], row["replies"], strict=True):
+        asked = without_placeholders(prompt.removeprefix("<image>"))
+        turns.append({"from": "human", "value": "<image>" * bool(images) + asked})
+        turns.append({"from": "gpt", "value": without_placeholders(reply)})
+    stats = {"step": len(row["replies"]), "reward": 1.0, "terminated": True, "truncated": False}
+    own = {"episode": row["id"], "task": row["task"] or "", "stats": stats}
+    return own | {"images": images, "conversations": turns}
+
+
+def _attempt(job: Job, row: dict[str, Any]) -> dict[str, Any]:
+    """Turns must alternate, so a turn's results and their pictures become one observation."""
+    system, *messages = json.loads(row.get("messages") or row["prompt"])
+    turns: list[dict[str, str]] = []
+    for turn in map(_turn, messages):
+        if (
+            turns
+            and turns[-1]["from"] == "observation"
+            and turn["from"] in ("observation", "human")
+        ):
+            turns[-1]["value"] += "\n\n" + turn["value"]
+        else:
+            turns.append(turn)
+    tools = [tool["function"] for tool in json.loads(row["tools"])]
+    pair = {name: _turn(json.loads(row[name])[0]) for name in ("chosen", "rejected") if name in row}
+    return {
+        "id": row["id"],
+        "system": _turn(system)["value"],
+        "tools": json.dumps(tools) if tools else "",
+        "images": [job.store_picture(image["bytes"]) for image in row["images"]],
+        "conversations": turns,
+    } | pair
+
+
+def _turn(message: dict[str, Any]) -> dict[str, str]:
+    """Beside its calls, a turn may hold nothing but a thought."""
+    text = "".join(part.get("text", "<image>") for part in message["content"])
+    if not (calls := [call["function"] for call in message.get("tool_calls", ())]):
+        return {"from": _SPEAKERS.get(message["role"], "system"), "value": text}
+    thought = _THOUGHT.sub("", text).strip()
+    written = json.dumps(calls if len(calls) > 1 else calls[0], ensure_ascii=False)
+    opening = f"<think>\n{thought}\n</think>\n\n" if thought else ""
+    return {"from": "function_call", "value": opening + written}

@@ -1,0 +1,1 @@
+"""PhysTool-Bench's files."""

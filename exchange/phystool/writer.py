@@ -1,0 +1,96 @@
+"""A release's scenes as PhysTool-Bench's files."""
+
+import json
+import re
+from typing import Any
+
+from ...core.errors import InputError, excerpt
+from ...core.files import write_json
+from ...core.hashing import digest
+from ...evaluator.suite import Entry
+from ...evaluator.tool_use.names import split_names, trimmed
+from ...schemas.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS, PHYSTOOL_LABELS
+from ...schemas.tool_use.key import SceneKey, scene_name
+from ..exports.job import Job, picture_suffix
+from .files import ALIASES, EXTENSION, TAXONOMY, VISIBLE, exported_places
+from .scene_rows import Extension
+
+# Safe on every file system, those that ignore case among them.
+_PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")
+_NOT_FROM_META = ("category", "image_path", "original_id", "input_task_instruct", ALIASES)
+
+
+def write_phystool(job: Job) -> int:
+    suite = job.suite
+    places = exported_places(suite.ledger.select(["id", "source_id", "fate"]).to_pylist())
+    scenes = [(entry, entry.scene) for entry in suite.entries if entry.scene]
+    if not scenes:
+        raise InputError(f"{suite.folder} has no scenes of tool use, which are all that fit.")
+    scenes.sort(key=lambda pair: places[pair[0].item.id])
+    names = {item: scene_name(*place) for item, place in places.items()}
+    data, pictures = job.folder / "data", {}
+    (data / "images").mkdir(parents=True)
+    for entry, embedded in suite.pictures([entry for entry, _ in scenes]):
+        pictures[entry.item.id] = path = _picture_path(names[entry.item.id], embedded)
+        if embedded:
+            (data / path).write_bytes(embedded[0])
+    others = suite.columns(["meta", "license"])
+    labels, inputs = [], []
+    for entry, key in scenes:
+        item = entry.item
+        set_id, slot = places[item.id]
+        labels.append(_label(entry, key, places[item.id], others[item.id]))
+        own = {"id": names[item.id], "original_id": set_id, "slot": slot}
+        inputs.append(own | {"task_instruct": item.question, "image_path": pictures[item.id]})
+    write_json(data / PHYSTOOL_LABELS, labels)
+    write_json(data / PHYSTOOL_INPUTS, inputs)
+    write_json(data / PHYSTOOL_ALIASES, {names[e.item.id]: key.aliases for e, key in scenes})
+    job.warnings.extend(_cautions(scenes, len(suite.entries)))
+    return len(scenes)
+
+
+def _picture_path(name: str, embedded: list[bytes]) -> str:
+    if not _PLAIN_NAME.fullmatch(name):
+        name = f"{re.sub(r'[^A-Za-z0-9_]+', '-', name).strip('-')[:60]}-{digest(name)[:12]}"
+    return f"./images/{name}.{picture_suffix(embedded[0]) if embedded else 'png'}"
+
+
+def _label(
+    entry: Entry, key: SceneKey, place: tuple[str, int], columns: dict[str, Any]
+) -> dict[str, Any]:
+    meta = json.loads(columns["meta"] or "{}")
+    unknown = meta.get(TAXONOMY) if isinstance(meta.get(TAXONOMY), dict) else {}
+    lists = {"target_tools": key.targets, "target_steps": key.steps}
+    own = Extension(
+        dimension=entry.dimension,
+        group=entry.group,
+        license=columns["license"],
+        photograph=key.photograph,
+        boxes=key.boxes,
+    )
+    label = {
+        "id": place[0],
+        "slot": place[1],
+        "task_instruct": entry.item.question,
+        "ordered": key.ordered,
+        # The order follows from the names alone, whichever of them are targets.
+        VISIBLE: sorted(key.tools, key=lambda tool: digest(place, tool)),
+        TAXONOMY: unknown | lists | {"negative_tools": key.distractors},
+        EXTENSION: own.model_dump(),
+    }
+    return label | {k: v for k, v in meta.items() if k not in label and k not in _NOT_FROM_META}
+
+
+def _cautions(scenes: list[tuple[Entry, SceneKey]], items: int) -> list[str]:
+    cautions = []
+    if items > len(scenes):
+        cautions.append(f"left out {items - len(scenes):,} items that are not scenes of tool use")
+    if absent := sum(not entry.item.pictures for entry, _ in scenes):
+        cautions.append(f"the release lacks the pictures of {absent:,} scenes, and so does this")
+    targets = {target for _, key in scenes for target in key.targets}
+    if cut := [target for target in targets if split_names(target) != [trimmed(target)]]:
+        cautions.append(
+            f"{len(cut):,} targets, such as {excerpt(min(cut))}, have a comma or a final dot, "
+            "so a plan in this format can name them only by an alias"
+        )
+    return cautions

@@ -1,0 +1,1 @@
+"""VisGym's episode files."""

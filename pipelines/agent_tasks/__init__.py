@@ -1,0 +1,1 @@
+"""The steps that generate tasks for agents."""

@@ -1,0 +1,1 @@
+"""What runs a step: its context, cache, journal and runner."""

@@ -1,0 +1,140 @@
+"""Stage outputs, kept under the hash of their inputs and settings."""
+
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import BenchloomError
+from ...core.hashing import digest, file_digest, folder_digests
+from ...core.source import source_files
+from ...core.storage import store
+
+_RECORD = "entry.json"
+_FORMAT = 1
+_ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finished output. Later stages key on its content, not on how it was made."""
+
+    place: Path
+    digest: str
+
+    @property
+    def folder(self) -> Path:
+        """From S3, it is fetched and verified when this machine first needs it."""
+        if store.is_mirrored(self.place) and _at_hand.get(self) != _written(self.place):
+            store.pull_folder(self.place)
+            if _verified(self.place) != self:
+                store.delete(self.place / _RECORD)
+                raise BenchloomError(
+                    f"{self.place} was damaged or changed during the build. Run the build again."
+                )
+        return self.place
+
+    def load(self, name: str) -> Any:
+        return json.loads((self.folder / f"{name}.json").read_bytes())
+
+    def load_if_saved(self, name: str) -> dict[str, Any]:
+        return self.load(name) if (self.folder / f"{name}.json").exists() else {}
+
+
+# The entries verified in the mirror, each with the time of its record.
+_at_hand: dict[Entry, int] = {}
+
+
+def _written(folder: Path) -> int:
+    record = folder / _RECORD
+    return record.stat().st_mtime_ns if record.exists() else 0
+
+
+def save(folder: Path, name: str, value: object) -> None:
+    (folder / f"{name}.json").write_text(json.dumps(value), "ascii")
+
+
+@cache
+def code_digest() -> str:
+    """Part of the key of every cheap stage, so that no upgrade or edit is served a stale result."""
+    return digest(list(map(file_digest, source_files("*.py"))))
+
+
+@dataclass(frozen=True)
+class StageCache:
+    root: Path
+
+    def scratch(self) -> Path:
+        """A new folder for work in progress."""
+        parent = self.root / "scratch"
+        parent.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=parent))
+
+    def sweep(self) -> None:
+        """Remove the work in progress of builds that were killed long ago."""
+        self.sweep_here()
+        if found := store.object_at(folder := self.root / "scratch"):
+            old = [folder / n for n, own in found.below() if own.age > _ABANDONED_AFTER_SECONDS]
+            store.overlapped(store.delete, old, folder)
+
+    def sweep_here(self) -> None:
+        for folder in self.root.glob("scratch/*"):
+            if folder.exists() and time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def run(
+        self,
+        stage: str,
+        key: object,
+        compute: Callable[[Path], None],
+        still_valid: Callable[[Entry], bool] = lambda entry: True,
+    ) -> tuple[Entry, bool]:
+        """The entry for `key`, and whether it was there. `compute` fills the folder it is given."""
+        folder = self.root / "stages" / stage / digest(_FORMAT, key)[:40]
+        store.pull_folder(folder)
+        if (entry := _verified(folder)) and still_valid(entry):
+            return entry, True
+        work = self.scratch()
+        try:
+            compute(work)
+            files = folder_digests(work)
+            (work / _RECORD).write_text(json.dumps({"format": _FORMAT, "files": files}), "ascii")
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            made = Entry(folder, digest(files))
+            if store.is_mirrored(folder):
+                store.push_folder(work, folder, last=_RECORD)
+                _at_hand[made] = _written(folder)
+                return made, False
+            if not (present := _verified(folder)) or present == entry != made:
+                shutil.rmtree(folder, ignore_errors=True)
+            try:
+                work.rename(folder)
+            except OSError:
+                # Another worker finished the same entry first.
+                if finished := _verified(folder):
+                    return finished, False
+                raise
+            return made, False
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+
+
+def _verified(folder: Path) -> Entry | None:
+    """The entry, unless it is absent or any of its files has been damaged."""
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+        files = folder_digests(folder)
+    except (OSError, ValueError):
+        return None
+    files.pop(_RECORD, None)
+    if record != {"format": _FORMAT, "files": files}:
+        return None
+    entry = Entry(folder, digest(files))
+    if store.is_mirrored(folder):
+        _at_hand[entry] = _written(folder)
+    return entry

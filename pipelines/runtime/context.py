@@ -1,0 +1,90 @@
+"""What every step of a build is given."""
+
+import math
+import os
+import socket
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...core.storage.store import fetched
+from ...models.chat.endpoint import Endpoint
+from ...models.hardware import Hardware
+from ...models.pinning import PinnedModel
+from ...schemas.recipe import Recipe
+from ...stages.sources.media import BlobStore
+from ...stages.vectors import searching_on
+from .cache import Entry, StageCache, code_digest
+from .journal import Journal
+
+
+@dataclass(frozen=True)
+class Context:
+    recipe: Recipe
+    # The folder that the recipe's paths are relative to.
+    base: Path
+    out: Path
+    cache: StageCache
+    journal: Journal
+    workers: int
+    # The language model of each role; none where embeddings do the work.
+    models: dict[str, Endpoint] = field(default_factory=dict)
+    # The model of each role in generation.
+    crew: dict[str, Endpoint] = field(default_factory=dict)
+    detector: PinnedModel | None = None
+    # A copy of what matters in the release that this build extends.
+    earlier: Entry | None = None
+    # That of the machine that started the build, so that every worker chooses alike.
+    hardware: Hardware = field(default_factory=Hardware)
+    # On a Dask cluster, the number of workers by host name.
+    machines: dict[str, int] = field(default_factory=dict)
+    # What a worker that this process did not start must have; see `fitness`.
+    expected: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def device(self) -> str:
+        """`cpu` or `cuda`."""
+        return self.hardware.device
+
+    @property
+    def threads(self) -> int:
+        """This worker's part of its machine's cores."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        neighbours = self.machines.get(socket.gethostname(), 1) if self.machines else self.workers
+        return max(1, (cores or 1) // neighbours)
+
+    def share_count(self, pieces: int, most: int, models: Mapping[str, Endpoint]) -> int:
+        """Into how many shares of up to `most` to cut work that asks these models."""
+        # Shares run one after another on a worker, and each wave of batches may take a day.
+        batched = any(model.settings.batch for model in models.values())
+        return min(1 if batched else max(self.workers, math.ceil(pieces / most)), pieces)
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        return [*self.crew.values(), *self.models.values()]
+
+    @property
+    def review_file(self) -> Path:
+        return fetched(self.base, self.recipe.review_file)
+
+    def blobs(self) -> BlobStore:
+        return BlobStore(self.cache.root / "media")
+
+    @property
+    def scratch(self) -> Path:
+        """This run's own folder, which goes when the run ends."""
+        return self.journal.path.parent
+
+    def plan(self, stage: str, amount: int) -> None:
+        self.journal.write("planned", stage=stage, amount=amount)
+
+    def done(self, stage: str, amount: int, cached: bool = False) -> None:
+        self.journal.write("cached" if cached else "computed", stage=stage, amount=amount)
+
+    def stage(self, name: str, key: object, compute: Callable[[Path], None]) -> Entry:
+        """Run, or take from the cache, a stage that is one piece of work."""
+        self.plan(name, 1)
+        with searching_on(self.device):
+            entry, cached = self.cache.run(name, [code_digest(), key, self.device], compute)
+        self.done(name, 1, cached)
+        return entry

@@ -1,0 +1,77 @@
+"""The files and folders that a recipe names, each under the words for it in a message."""
+
+import glob
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from ...core.storage.store import is_mirrored, placed
+from ...schemas.recipe import Recipe
+
+_Named = dict[str, Sequence[str | None]]
+
+
+def input_paths(recipe: Recipe, base: Path) -> dict[str, Path]:
+    """Those that a release must not replace."""
+    sources = {
+        f"source '{own.name}'": _placed(base, own.path) for own in recipe.sources if own.path
+    }
+    others = _labelled(base, _inputs(recipe))
+    return sources | {
+        what: path for what, path in others.items() if is_mirrored(path) or path.exists()
+    }
+
+
+def worker_paths(recipe: Recipe, base: Path) -> dict[str, Path]:
+    """All that steps read. Of a glob, the folder that it starts in."""
+    named: _Named = {
+        "sources": [
+            path
+            for own in recipe.sources
+            for path in (
+                own.path,
+                own.hub,
+                *own.media_roots,
+                *own.join.values(),
+                *(own.archives or ()),
+            )
+        ],
+        "extends": [recipe.extends],
+        "select.results": recipe.select.results or (),
+        "audit.against": recipe.audit.against,
+        "prompts": [path for _, path in recipe.prompts],
+    }
+    fixed: _Named = {
+        key: [_before_glob(path) for path in paths if path]
+        for key, paths in (_inputs(recipe) | named).items()
+    }
+    return _labelled(base, fixed)
+
+
+def _inputs(recipe: Recipe) -> _Named:
+    named: _Named = {"review": [recipe.review_file]}
+    named |= {f"audit.{key}": getattr(recipe.audit, key) for key in ("suites", "results")}
+    if tools := recipe.tools:
+        named |= {"tools.bank": tools.bank, "tools.pictures": [tools.pictures]}
+        named["tools.procedures"] = [tools.procedures]
+    if gym := recipe.gym:
+        named["gym.episode_files"] = gym.episode_files
+        named["gym.assets"] = [path for own in gym.assets.values() for path in own.paths.values()]
+    if recipe.traces:
+        named["traces.pictures"] = [recipe.traces.pictures]
+        if rollouts := recipe.traces.rollouts:
+            named["traces.rollouts.corpus"] = [rollouts.corpus]
+    return named
+
+
+def _labelled(base: Path, named: Mapping[str, Sequence[str | None]]) -> dict[str, Path]:
+    written = ((key, own) for key, paths in named.items() for own in paths if own)
+    return {f"`{key}` ({own})": _placed(base, own) for key, own in written}
+
+
+def _placed(base: Path, written: str) -> Path:
+    return placed(base, written).resolve()
+
+
+def _before_glob(written: str) -> str:
+    return "/".join(takewhile(lambda part: not glob.has_magic(part), written.split("/"))) or "."

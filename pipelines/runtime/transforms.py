@@ -1,0 +1,94 @@
+"""Beam wiring from ParDo and GroupByKey alone, two of the few that the Dask runner knows."""
+
+import gc
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import apache_beam as beam
+
+from ...core.errors import BenchloomError, InputError, stopped_by
+from .context import Context
+from .worker_checks import machine, shortcoming
+
+Step = Callable[[Context, Any], Iterable[Any]]
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# A step has its process's models and its part of the cores to itself.
+_turn = threading.Lock()
+_fit_for: set[object] = set()
+
+
+def each(collection: Any, label: str, step: Step, context: Context) -> Any:
+    """Run a step on every element."""
+    return collection | label >> beam.FlatMap(_run, step, context)
+
+
+def spread(collection: Any, label: str, step: Step, context: Context) -> Any:
+    """Run a step on every element, after sharing the elements among the workers."""
+    keyed = collection | f"{label}: key" >> beam.Map(_with_own_key)
+    grouped = keyed | f"{label}: share" >> beam.GroupByKey()
+    return each(grouped | f"{label}: unkey" >> beam.FlatMap(_values), label, step, context)
+
+
+def together(collection: Any, label: str, step: Step, context: Context) -> Any:
+    """Run a step once, on the list of all elements."""
+    keyed = collection | f"{label}: key" >> beam.Map(_with_one_key)
+    grouped = keyed | f"{label}: gather" >> beam.GroupByKey()
+    return each(grouped | f"{label}: unkey" >> beam.Map(_values), label, step, context)
+
+
+def _with_own_key(element: Any) -> Any:
+    return f"{getattr(element, 'source', '')} {getattr(element, 'number', '')}", element
+
+
+def _with_one_key(element: Any) -> Any:
+    return "all", element
+
+
+def _values(group: Any) -> Any:
+    return list(group[1])
+
+
+def _run(element: Any, step: Step, context: Context) -> Iterable[Any]:
+    if not context.expected:
+        return _reporting_failure(element, step, context)
+    with _turn:
+        # A worker may join at any time. One that is unfit may not even reach the journal.
+        if context.scratch not in _fit_for:
+            if found := shortcoming(context):
+                raise InputError(f"a worker on {machine()} {found}")
+            context.cache.sweep_here()
+            context.scratch.mkdir(parents=True, exist_ok=True)
+            _fit_for.add(context.scratch)
+        return _reporting_failure(element, step, context)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A step makes millions of small objects and few cycles; searching them is slow."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+def _reporting_failure(element: Any, step: Step, context: Context) -> Iterable[Any]:
+    """A failure that can be explained ends the graph quietly; raised, it would print tracebacks."""
+    try:
+        if context.journal.failed:
+            return []
+        with _collecting_seldom():
+            made = list(step(context, element))
+        context.journal.send()
+        return made
+    except (BenchloomError, OSError, MemoryError, KeyboardInterrupt) as error:
+        failure = error if isinstance(error, BenchloomError) else stopped_by(error)
+        try:
+            context.journal.fail(failure)
+        except (BenchloomError, OSError):
+            raise failure from None
+        return []

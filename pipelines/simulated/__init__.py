@@ -1,0 +1,1 @@
+"""The steps that generate items in simulated worlds."""

@@ -1,0 +1,107 @@
+"""The audit's steps in a build: reject flagged items before selection, and judge what is kept."""
+
+import uuid
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.hashing import file_digest
+from ...core.storage.store import fetched
+from ...schemas.audit import CHECKS, Flagged
+from ...schemas.simulated.demonstrations import DEMONSTRATIONS, taught_keys
+from ...stages.audit.dataset import Dataset
+from ...stages.audit.run import Examination
+from ...stages.audit.table_rules import read_suite
+from ...stages.audit.training_set import require_training_set
+from ...stages.results.matching import ItemIndex
+from ...stages.results.read import result_files
+from ...stages.sources.read import keeps_missing_media
+from ...stages.sources.rejections import require_usable
+from ..runtime.cache import save
+from ..runtime.context import Context
+from .build import Build
+from .ingest import Ingested
+
+
+def _key(context: Context) -> list[object]:
+    settings = context.recipe.audit
+    files = [fetched(context.base, name) for name in settings.suites]
+    files += [file.path for file in result_files(settings.results, context.base, "score")]
+    # To learn whether a training set has changed would take as long as to search it.
+    unknown = uuid.uuid4().hex if settings.against else None
+    declared = sorted(_without_media(context))
+    return [settings.model_dump(), list(map(file_digest, files)), unknown, declared]
+
+
+def _without_media(context: Context) -> frozenset[str]:
+    sources = context.recipe.all_sources
+    return frozenset(s.name for s in sources if keeps_missing_media(s, context.base))
+
+
+def screen(context: Context, ingested: Ingested) -> Iterator[Ingested]:
+    """Selection comes later, and so fills the places of what is rejected here."""
+    settings = context.recipe.audit
+    # A fault in these should show before hours of embedding, and in a dry run.
+    for name in settings.suites:
+        read_suite(fetched(context.base, name))
+    for name in settings.against:
+        require_training_set(name, context.base)
+    key = [ingested.key, _key(context)]
+    if not settings.drop:
+        yield ingested
+        return
+
+    def compute(folder: Path) -> None:
+        items = ingested.items()
+        usable = [item for item in items if item.fate is None]
+        lacking = _without_media(context)
+        dataset = Dataset(context.recipe.name, usable, ingested.thumbnails(), {}, lacking)
+        found = Examination(dataset, settings.model_copy(update={"severity": {}}), context.base)
+        found.run(settings.drop, lambda: ItemIndex.of_items(items))
+        if idle := [check for check in settings.drop if check in found.skipped]:
+            raise InputError(f"`audit.drop`: {idle[0]} {found.skipped[idle[0]]}.")
+        # A person who has looked at an item outranks a check.
+        decided = {item.id for item in usable if item.review}
+        reasons: dict[str, tuple[str, str]] = {}
+        for finding in (f for f in found.findings if f.check in settings.drop):
+            for item in (item for item in finding.items if item.id not in decided):
+                reasons.setdefault(item.id, (finding.check, _detail(item, finding.message)))
+        save(folder, "reasons", reasons)
+
+    screened = replace(ingested, flagged=context.stage("screen", key, compute))
+    for at, source in enumerate(context.recipe.all_sources):
+        require_usable(source.name, screened.source_items(at))
+    yield screened
+
+
+def _detail(item: Flagged, message: str) -> str:
+    return f"{item.origin}: flagged by the audit; {item.note or message}"
+
+
+def audit(context: Context, build: Build) -> Iterator[Build]:
+    ingested, settings = build.embedded.plan.ingested, context.recipe.audit
+
+    def compute(folder: Path) -> None:
+        contents = build.contents()
+        items = [
+            replace(i, fate=None, category=contents.dimension_of(i), group_keys=[group])
+            for i in contents.kept
+            for group in [contents.groups[i.id]]
+        ]
+        splits = {item.id: contents.split_of(item) for item in items}
+        names = {item.id: item.id for item in items}
+        lacking = _without_media(context)
+        dataset = Dataset(context.recipe.name, items, ingested.thumbnails(), splits, lacking, names)
+        dataset = replace(dataset, taught=taught_keys(ingested.tables().get(DEMONSTRATIONS)))
+        found = Examination(dataset, settings, context.base)
+        # The training set has been searched for the whole pool already.
+        searched = {"contamination"}.intersection(settings.drop)
+        found.run(CHECKS.keys() - searched, lambda: ItemIndex.of_items(contents.items))
+        found.skipped["checksum"] = "the files are written after the audit"
+        save(folder, "audit", found.verdict().model_dump())
+        save(folder, "notes", found.notes)
+
+    reads = [entry.digest for entry in ingested.reads]
+    key = [ingested.key, reads, build.key(*build.entries), _key(context)]
+    yield build.then("audit", context.stage("audit", key, compute))

@@ -1,0 +1,103 @@
+"""What passes from step to step once the items are embedded."""
+
+from dataclasses import dataclass, field, replace
+
+from ...schemas.dimensions import Agreement, Assignment, DimensionSet
+from ...schemas.item import Fate, Item
+from ...stages.release.contents import Contents
+from ...stages.versions.carried_over import SPLIT_CONFLICT, Heritage
+from ..runtime.cache import Entry
+from ..runtime.context import Context
+from . import versions
+from .embed import Embedded
+
+
+@dataclass
+class _Loaded:
+    """Steps that follow each other in one process read the pool once. It is never sent on."""
+
+    items: list[Item] | None = None
+    contents: Contents | None = None
+
+    def __reduce__(self) -> tuple[type["_Loaded"], tuple[()]]:
+        return _Loaded, ()
+
+
+@dataclass(frozen=True)
+class Build:
+    """References to what the stages so far have decided."""
+
+    embedded: Embedded
+    entries: dict[str, Entry] = field(default_factory=dict)
+    _loaded: _Loaded = field(default_factory=_Loaded, repr=False, compare=False)
+
+    def then(self, stage: str, entry: Entry) -> "Build":
+        return replace(self, entries=self.entries | {stage: entry})
+
+    def key(self, *stages: str) -> list[str]:
+        return [self.entries[stage].digest for stage in stages]
+
+    def usable(self) -> list[Item]:
+        """Later steps get the same objects, so none may change them."""
+        if self._loaded.items is None:
+            self._loaded.items = self.embedded.plan.ingested.items()
+        return [item for item in self._loaded.items if item.fate is None]
+
+    def pool(self) -> list[Item]:
+        duplicates = self.entries["deduplicate"].load("duplicates")
+        dropped = duplicates | self.entries["deduplicate"].load("left_out")
+        return [item for item in self.usable() if item.id not in dropped]
+
+    def heritage(self, context: Context) -> Heritage:
+        return versions.heritage(context, self.embedded.plan.ingested)
+
+    def due(self, context: Context) -> list[Item]:
+        """The part of the pool that is yet to be voted on."""
+        return self.heritage(context).due(self.pool())
+
+    def dimensions(self) -> DimensionSet:
+        return DimensionSet.model_validate(self.entries["dimensions"].load("dimensions"))
+
+    def assignments(self) -> dict[str, Assignment]:
+        """Items with equal votes share one object."""
+        stored = self.entries["vote"].load("assignments")
+        distinct = list(map(Assignment.model_validate_json, stored["distinct"]))
+        return {item: distinct[number] for item, number in stored["items"].items()}
+
+    def contents(self) -> Contents:
+        if self._loaded.contents is None:
+            # They are about to get their fates, so `usable` would have to load its own.
+            items, self._loaded.items = self._loaded.items, None
+            self._loaded.contents = self._with_fates(items or self.embedded.plan.ingested.items())
+        return self._loaded.contents
+
+    def _with_fates(self, items: list[Item]) -> Contents:
+        duplicates = self.entries["deduplicate"].load("duplicates")
+        selection = self.entries["select"].load("selection")
+        failures = self.entries["vote"].load("failures")
+        left_out = self.entries["deduplicate"].load("left_out")
+        for item in items:
+            # A duplicate has no twin in the pool if that got no label, and shares its fate.
+            voted = duplicates[item.id][0] if item.id in duplicates else item.id
+            if item.id in left_out:
+                item.drop(Fate.REJECTED, SPLIT_CONFLICT, left_out[item.id])
+            elif voted in failures:
+                reason, item.reply = failures[voted]
+                code, _, detail = reason.partition(": ")
+                detail += "" if voted == item.id else f" (for its duplicate, {voted})"
+                item.drop(Fate.REJECTED, code, f"{item.origin}: {detail}")
+            elif item.id in duplicates:
+                item.twin, code, detail = duplicates[item.id]
+                item.drop(Fate.DUPLICATE, code, detail)
+            elif item.id in selection["reasons"]:
+                item.fate, item.reason = Fate.NOT_SELECTED.value, selection["reasons"][item.id]
+            elif item.id in selection["weights"]:
+                item.fate = Fate.KEPT.value
+        groups = self.entries["deduplicate"].load("groups")
+        splits = self.entries["split"].load("splits")
+        dimensions = self.dimensions()
+        if agreement := self.entries["vote"].load_if_saved("agreement"):
+            dimensions.agreement = Agreement.model_validate(agreement)
+        drawn = (selection["weights"], splits, selection["draw_order"], selection["strata"])
+        fidelity = self.entries["select"].load_if_saved("fidelity")
+        return Contents(items, dimensions, self.assignments(), groups, *drawn, fidelity)

@@ -1,0 +1,314 @@
+"""The embed steps: plan chunks for each source, encode each chunk, and look vectors up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...core.storage.store import pull_folder
+from ...models.encoders import PICTURE_SIDE, encode_pictures, encode_texts
+from ...models.engines.choice import placed
+from ...models.pinning import (
+    EncoderKind,
+    ModelKind,
+    PinnedModel,
+    folder_revision,
+    local_folder,
+    remote_revision,
+)
+from ...schemas.item import Item, Medium
+from ...schemas.item_pictures import open_picture
+from ...stages.embedding import (
+    combined,
+    content_chunks,
+    definition_texts,
+    item_text,
+    picture_vectors,
+)
+from ...stages.vectors import Vectors, unit
+from ...stages.versions.earlier import Earlier
+from ...stages.versions.vectors import (
+    DEFINITIONS_ONLY,
+    StoredVectors,
+    agreeing_kinds,
+    stored_vectors,
+)
+from ..runtime.cache import Entry, save
+from ..runtime.context import Context
+from . import versions
+from .engines import settled
+from .ingest import Ingested
+
+# Raise this when the same model would give other vectors. Unlike the cheap stages, embeddings
+# outlive changes to the code.
+_ENCODING_VERSION = 2
+_CHUNK_SIZES = {"text": 256, "image": 64}
+# A chunk must hold many of a GPU's batches, so that some are decoded while one runs.
+_CHUNK_SCALE = {"cpu": 1, "cuda": 16}
+
+
+@dataclass(frozen=True)
+class Plan:
+    ingested: Ingested
+    models: dict[str, PinnedModel]
+    # The sources brought a vector for every item.
+    given: bool
+    notes: list[str]
+    earlier: Entry | None = None
+    # For each kind of vector, the items that take theirs from there, with their ids there.
+    reused: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def stored(self) -> StoredVectors | None:
+        return stored_vectors(Earlier(self.earlier.folder)) if self.earlier else None
+
+    def provenance(self) -> dict[str, dict[str, str]]:
+        use = DEFINITIONS_ONLY if self.given else {}
+        return {
+            kind: {"name": model.name, "revision": model.revision} | model.running | use
+            for kind, model in self.models.items()
+        }
+
+
+@dataclass(frozen=True)
+class Chunk:
+    number: int
+    kind: EncoderKind
+    model: PinnedModel
+    # Texts, or the hashes of `pictures`.
+    keys: list[str]
+    pictures: list[Medium]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    number: int
+    kind: EncoderKind
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Embedded:
+    plan: Plan
+    chunks: list[Encoded]
+
+    def key(self, *kinds: EncoderKind) -> list[object]:
+        digests = [chunk.entry.digest for chunk in self.chunks if chunk.kind in kinds]
+        reused = [self.plan.reused.get(kind) for kind in kinds]
+        return [
+            self.plan.ingested.key,
+            digests,
+            self.plan.earlier and self.plan.earlier.digest,
+            reused,
+        ]
+
+    def encoded_texts(self, texts: Sequence[str]) -> Vectors:
+        by_text = self._lookup("text")
+        return np.stack([by_text[text] for text in texts])
+
+    def text_vectors(self, items: Sequence[Item]) -> Vectors:
+        if self.plan.given:
+            return self._given_vectors(items)
+        by_text, reused = self._lookup("text"), self.plan.reused.get("text", {})
+        if reused and (stored := self.plan.stored()):
+            by_text |= {item_text(i): stored.text(reused[i.id]) for i in items if i.id in reused}
+        return np.stack([by_text[item_text(item)] for item in items])
+
+    def _given_vectors(self, items: Sequence[Item]) -> Vectors:
+        row_of, vectors = {item.id: row for row, item in enumerate(items)}, None
+        for item, packed in self.plan.ingested.embeddings():
+            if item in row_of:
+                vector = np.frombuffer(packed, np.float32)
+                vectors = np.empty((len(items), len(vector)), "f") if vectors is None else vectors
+                vectors[row_of[item]] = vector
+        assert vectors is not None
+        return unit(vectors, vectors)
+
+    def item_vectors(self, items: Sequence[Item]) -> Vectors:
+        texts, pictured = (self.plan.reused.get(kind, {}) for kind in ("text", "image"))
+        stored = self.plan.stored() if texts or pictured else None
+        known = {item: stored.picture(old) for item, old in pictured.items()} if stored else {}
+        fresh = [row for row, item in enumerate(items) if item.id not in known]
+        encoded = picture_vectors([items[row] for row in fresh], self._lookup("image"))
+        pictures = np.zeros((len(items), len(next(iter(known.values()), encoded.T))), np.float32)
+        pictures[fresh, : encoded.shape[1]] = encoded
+        for row, item in enumerate(items):
+            if item.id in known:
+                pictures[row] = known[item.id]
+        vectors = combined(self.text_vectors(items), pictures)
+        if stored and stored.whole.shape[1] == vectors.shape[1]:
+            # Bit for bit, so that rounding does not drift from version to version.
+            for row, item in enumerate(items):
+                if item.id in texts and (item.id in pictured or not pictures[row].any()):
+                    vectors[row] = stored.whole[stored.row_of[texts[item.id]]]
+        return vectors
+
+    def _lookup(self, kind: EncoderKind) -> dict[str, Vectors]:
+        entries = (chunk.entry for chunk in reversed(self.chunks) if chunk.kind == kind)
+        return {
+            key: vector
+            for entry in entries
+            for key, vector in zip(
+                entry.load("keys"), np.load(entry.folder / "vectors.npy"), strict=True
+            )
+        }
+
+
+def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
+    recipe = context.recipe
+    sources = [
+        [item for item in ingested.source_items(index) if item.fate is None]
+        for index in range(len(recipe.all_sources))
+    ]
+    widths = {item: len(packed) // 4 for item, packed in ingested.embeddings()}
+    given, notes = _are_given([item for items in sources for item in items], widths)
+    pictures = {m.key: m for items in sources for item in items for m in item.pictures}
+    work: list[tuple[EncoderKind, str, list[str]]] = []
+    compared = recipe.dimensions.method == "given" and not context.models
+    if compared:
+        work.append(("text", recipe.embed.text, definition_texts(recipe.dimensions.given or {})))
+    for items in sources:
+        if not given or compared:
+            work.append(("text", recipe.embed.text, [item_text(item) for item in items]))
+    for items in sources:
+        if not given and recipe.embed.image:
+            work.append(("image", recipe.embed.image, [m.key for i in items for m in i.pictures]))
+    names = {kind: name for kind, name, values in work if values}
+    models = {
+        str(kind): placed(pin(context, kind, name), recipe.embed, context.hardware)
+        for kind, name in names.items()
+    }
+    usable = [item for items in sources for item in items]
+    # An item that brings an embedding may have been stored with that one.
+    unembedded = [item for item in usable if item.id not in widths]
+    reused = {} if given else _reusable(context, ingested, unembedded, models, notes)
+    spared = _spared(usable, reused, definition_texts(recipe.dimensions.given or {}))
+    chunks = list(_chunks(work, spared, models))
+    for kind in names:
+        count = sum(len(keys) for own, keys in chunks if own == kind)
+        models[kind], warnings = settled(context, models[kind], count)
+        notes += warnings
+        context.plan(f"embed {kind}", count)
+        if spared[kind]:
+            context.plan(f"embed {kind}", len(spared[kind]))
+            context.done(f"embed {kind}", len(spared[kind]), cached=True)
+    yield Plan(ingested, models, given, notes, context.earlier, reused)
+    for number, (kind, keys) in enumerate(chunks):
+        yield Chunk(
+            number, kind, models[kind], keys, [pictures[key] for key in keys if kind == "image"]
+        )
+
+
+def _chunks(
+    work: list[tuple[EncoderKind, str, list[str]]],
+    spared: dict[str, set[str]],
+    models: dict[str, PinnedModel],
+) -> Iterator[tuple[EncoderKind, list[str]]]:
+    """Source by source, so that adding one spoils no chunk. What two share goes with the first."""
+    taken = {kind: set(values) for kind, values in spared.items()}
+    for kind, _, values in work:
+        if new := set(values) - taken[kind]:
+            taken[kind] |= new
+            size = _CHUNK_SIZES[kind] * _CHUNK_SCALE[models[kind].device]
+            yield from ((kind, keys) for keys in content_chunks(new, size))
+
+
+def _reusable(
+    context: Context,
+    ingested: Ingested,
+    items: list[Item],
+    models: dict[str, PinnedModel],
+    notes: list[str],
+) -> dict[str, dict[str, str]]:
+    earlier = versions.earlier(context)
+    if earlier is None:
+        return {}
+    kinds = agreeing_kinds(earlier, models, context.recipe.embed.precision == "auto")
+    if others := [kind for kind in models if kind in earlier.manifest.models and kind not in kinds]:
+        notes.append(
+            f"the earlier release's {' and '.join(others)} vectors are of another model, revision "
+            "or precision, and were computed again"
+        )
+    if not (kinds and (stored := stored_vectors(earlier))):
+        return {}
+    # An exact duplicate has no vector of its own, and needs no other than its twin's.
+    by_content = {earlier.ledger[item]["content_hash"]: item for item in stored.row_of}
+    same = {
+        item: by_content.get(earlier.ledger[old]["content_hash"], old)
+        for item, old in versions.heritage(context, ingested).same.items()
+    }
+    old = [item for item in items if same.get(item.id) in stored.row_of]
+    return {
+        kind: {item.id: same[item.id] for item in old if kind == "text" or item.pictures}
+        for kind in kinds
+    }
+
+
+def _spared(
+    items: list[Item], reused: dict[str, dict[str, str]], definitions: list[str]
+) -> dict[str, set[str]]:
+    """The texts and pictures that only items with a stored vector have."""
+    texts: dict[bool, set[str]] = {True: set(), False: set(definitions)}
+    pictures: dict[bool, set[str]] = {True: set(), False: set()}
+    for item in items if reused else ():
+        texts[item.id in reused.get("text", ())].add(item_text(item))
+        pictures[item.id in reused.get("image", ())].update(m.key for m in item.pictures)
+    return {"text": texts[True] - texts[False], "image": pictures[True] - pictures[False]}
+
+
+def _are_given(items: list[Item], widths: dict[str, int]) -> tuple[bool, list[str]]:
+    by_width = {widths.get(item.id, 0): item for item in items}
+    if 0 in by_width:
+        note = f"given embeddings were not used, because source '{by_width[0].source}' has none"
+        return False, [note] * (len(by_width) > 1)
+    if len(by_width) > 1:
+        examples = (f"{width} in {item.source}, {item.origin}" for width, item in by_width.items())
+        raise InputError(
+            f"the given embeddings differ in length: {'; '.join(list(examples)[:3])}. "
+            "Make them with one model, or set `columns.embedding` to null."
+        )
+    return True, []
+
+
+def pin(context: Context, kind: ModelKind, name: str) -> PinnedModel:
+    """A Hub name keeps meaning the commit that this cache first saw."""
+    running = context.hardware.precision(context.recipe.embed.precision), context.device
+    if folder := local_folder(name, context.base):
+        return PinnedModel(kind, name, str(folder), folder_revision(folder), *running)
+    entry, _ = context.cache.run(
+        "model", [kind, name], lambda folder: save(folder, "pin", remote_revision(kind, name))
+    )
+    location, revision = entry.load("pin")
+    return PinnedModel(kind, name, location, revision, *running)
+
+
+def encode(context: Context, job: Plan | Chunk) -> Iterator[Plan | Encoded]:
+    """The plan travels beside its chunks, so that the next step runs even if there are none."""
+    if isinstance(job, Plan):
+        yield job
+        return
+    model, threads = job.model, context.threads
+
+    def compute(folder: Path) -> None:
+        if model.converted:
+            pull_folder(Path(model.converted))
+        if model.kind == "text":
+            vectors = encode_texts(model, job.keys, threads)
+        else:
+            openers = [partial(open_picture, medium, PICTURE_SIDE) for medium in job.pictures]
+            vectors = encode_pictures(model, openers, threads)
+        np.save(folder / "vectors.npy", vectors)
+        save(folder, "keys", job.keys)
+
+    key = [_ENCODING_VERSION, model.name, model.revision, model.running, job.keys]
+    entry, cached = context.cache.run(f"embed-{model.kind}", key, compute)
+    context.done(f"embed {model.kind}", len(job.keys), cached)
+    yield Encoded(job.number, job.kind, entry)
+
+
+def collect(context: Context, parts: list[Plan | Encoded]) -> Iterator[Embedded]:
+    (own_plan,) = (part for part in parts if isinstance(part, Plan))
+    chunks = (part for part in parts if isinstance(part, Encoded))
+    yield Embedded(own_plan, sorted(chunks, key=lambda chunk: chunk.number))

@@ -1,0 +1,246 @@
+"""The read and check steps."""
+
+import base64
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from operator import attrgetter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...core.errors import InputError
+from ...core.hashing import digest
+from ...core.storage.store import overlapped
+from ...schemas.agent_tasks.records import CORPUS
+from ...schemas.decisions import read_decisions
+from ...schemas.item import Fate, Item
+from ...schemas.source_recipe import Source
+from ...schemas.tool_use.key import scene_columns
+from ...stages.agent_tasks.items import trace_columns
+from ...stages.dimensions.agreement import read_labels
+from ...stages.review.apply import apply_decisions, lapse_notes
+from ...stages.simulated.items import world_columns
+from ...stages.sources.check import check_items, hash_media
+from ...stages.sources.idle_settings import require_effect
+from ...stages.sources.media import BlobStore
+from ...stages.sources.read import SourceItems, input_digests, keeps_missing_media, read_source
+from ...stages.sources.rejections import outside_notes, require_expected, require_usable
+from ...stages.sources.shuffle import shuffle_options
+from ..runtime.cache import Entry, code_digest, save
+from ..runtime.context import Context
+from .item_files import load_embeddings, load_items, save_items
+
+_SHARD_ITEMS = 1000
+
+
+@dataclass(frozen=True)
+class Shard:
+    """A run of one source's items, and the entry that holds them."""
+
+    source: int
+    number: int
+    read: Entry
+
+
+Checked = tuple[Shard, Entry]
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """Every item read: sources in the recipe's order, and items in the order of their ids."""
+
+    reads: list[Entry]
+    checks: list[list[Entry]]
+    # Warnings from after the reading.
+    remarks: list[str] = field(default_factory=list)
+    # Holds the items that the audit rejects.
+    flagged: Entry | None = None
+
+    @property
+    def key(self) -> list[str]:
+        entries = [*chain(*self.checks), *filter(None, [self.flagged])]
+        return [entry.digest for entry in entries]
+
+    def source_items(self, source: int) -> list[Item]:
+        """Without the embeddings that they brought, which would be most of their size."""
+        files = (entry.folder / "items.parquet" for entry in self.checks[source])
+        items = [item for path in files for item in load_items(path, embeddings=False)]
+        items.sort(key=attrgetter("id"))
+        reasons = self.flagged.load("reasons") if self.flagged else {}
+        for item in (item for item in items if item.id in reasons):
+            item.drop(Fate.REJECTED, *reasons[item.id])
+        return items
+
+    def items(self) -> list[Item]:
+        return [item for source in range(len(self.reads)) for item in self.source_items(source)]
+
+    def embeddings(self) -> Iterator[tuple[str, bytes]]:
+        for entry in chain(*self.checks):
+            yield from load_embeddings(entry.folder / "items.parquet")
+
+    def thumbnails(self) -> dict[str, bytes]:
+        stored = (entry.load("thumbnails") for entries in self.checks for entry in entries)
+        return {key: base64.b64decode(text) for part in stored for key, text in part.items()}
+
+    def tables(self) -> dict[str, Path]:
+        """Those that generators add to the release."""
+        files = (path for read in self.reads for path in sorted(read.folder.glob("table-*")))
+        return {path.stem.removeprefix("table-"): path for path in files}
+
+    def corpora(self) -> list[Path]:
+        return [path for read in self.reads for path in read.folder.glob(f"table-{CORPUS}.*")]
+
+    def notes(self, sources: Iterable[Source]) -> list[str]:
+        pairs = zip(sources, self.reads, strict=True)
+        return [
+            f"{source.name}: {note}"
+            for source, read in pairs
+            for note in read.load("summary")["notes"]
+        ] + self.remarks
+
+    def inputs(self, source: int) -> dict[str, str]:
+        files: dict[str, str] = self.reads[source].load("summary")["inputs"]
+        media = sorted({key for entry in self.checks[source] for key in entry.load("media")})
+        return files | ({"media": digest(media)} if media else {})
+
+
+def blobs_remain(blobs: BlobStore, entry: Entry) -> bool:
+    return all(overlapped(blobs.holds, entry.load("blobs"), blobs.folder))
+
+
+def made_with_blobs(
+    context: Context, stage: str, key: object, compute: Callable[[Path, BlobStore], None]
+) -> Entry:
+    """A generator's share of work. It is cached for as long as its pictures remain."""
+    blobs = context.blobs()
+
+    def fill(folder: Path) -> None:
+        compute(folder, blobs)
+        save(folder, "blobs", sorted(blobs.stored))
+
+    key = [code_digest(), key, context.recipe.seed, str(blobs.folder)]
+    entry, cached = context.cache.run(stage, key, fill, partial(blobs_remain, blobs))
+    context.done(stage, 1, cached)
+    return entry
+
+
+def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> None:
+    # The items of one picture go to one shard, which then decodes it once.
+    items = sorted(result.items, key=lambda i: (i.media[0].key if i.media else "", i.id))
+    starts = range(0, len(items), _SHARD_ITEMS)
+    for number, start in enumerate(starts):
+        save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
+    typed = (scene_columns, world_columns, trace_columns)
+    own = [columns(items) for columns in typed] if result.extras is None else [result.extras]
+    if result.corpus:
+        shutil.copyfile(result.corpus, folder / f"table-{CORPUS}.parquet")
+    if extras := [table for table in own if table is not None]:
+        joined = pa.concat_tables(extras, promote_options="default")
+        pq.write_table(joined, folder / "extras.parquet")
+    summary = {"inputs": inputs, "notes": result.notes}
+    save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
+
+
+def read(context: Context, index: int) -> Iterator[Shard]:
+    source = context.recipe.sources[index]
+    blobs = context.blobs()
+
+    def compute(folder: Path) -> None:
+        result = read_source(source, context.base, blobs)
+        if not result.items:
+            raise InputError(
+                f"{source.path or source.hub} has no rows. Check the file, or remove the source."
+            )
+        save_shards(folder, result, inputs)
+        save(folder, "blobs", sorted(blobs.stored))
+
+    try:
+        inputs = input_digests(source, context.base)
+        settings = source.model_dump(
+            exclude={"missing_media", "max_rejected", "frames", "description"}
+        )
+        key = [code_digest(), settings, inputs, str(context.base), str(blobs.folder)]
+        entry, cached = context.cache.run("read", key, compute, partial(blobs_remain, blobs))
+    except (InputError, PermissionError) as error:
+        raise InputError(f"source '{source.name}': {error}") from None
+    context.done("read", 1, cached)
+    yield from shards_of(context, index, entry)
+
+
+def shards_of(context: Context, index: int, entry: Entry) -> Iterator[Shard]:
+    summary = entry.load("summary")
+    context.plan("check", summary["items"])
+    for number in range(summary["shards"]):
+        yield Shard(index, number, entry)
+
+
+def check(context: Context, shard: Shard) -> Iterator[Checked]:
+    items = load_items(shard.read.folder / f"{shard.number}.parquet")
+    hashes = hash_media(items)
+    source, blobs = context.recipe.all_sources[shard.source], context.blobs()
+    keep_missing = keeps_missing_media(source, context.base)
+    ids = {item.id for item in items}
+    decisions = {k: v for k, v in read_decisions(context.review_file).items() if k[0] in ids}
+    lines = {at: line for own in decisions.values() for at, line in own.lines.items()}
+    shuffling = context.recipe.seed if context.recipe.shuffle_options else None
+
+    def compute(folder: Path) -> None:
+        thumbnails = check_items(items, hashes, keep_missing, source.frames, blobs)
+        decided = apply_decisions(items, decisions, context.review_file)
+        if shuffling is not None:
+            # Decisions hold whether they were made before or after the shuffle.
+            shuffled = shuffle_options(items, shuffling)
+            decided += apply_decisions(shuffled, decisions, context.review_file)
+        save(folder, "decided", decided)
+        save(folder, "blobs", sorted(blobs.stored))
+        save_items(folder / "items.parquet", items)
+        save(folder, "thumbnails", {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
+        save(folder, "media", sorted(filter(None, hashes.values())))
+
+    key = [
+        code_digest(),
+        shard.read.digest,
+        shard.number,
+        hashes,
+        keep_missing,
+        source.frames,
+        shuffling,
+        str(blobs.folder),
+        [lines[at].model_dump() for at in sorted(lines)],
+    ]
+    entry, cached = context.cache.run("check", key, compute, partial(blobs_remain, blobs))
+    context.done("check", len(items), cached)
+    yield shard, entry
+
+
+def gathered(context: Context, shards: list[Checked]) -> Ingested:
+    reads = {shard.source: shard.read for shard, _ in shards}
+    checks: list[list[Entry]] = [[] for _ in reads]
+    for shard, entry in sorted(shards, key=lambda pair: pair[0].number):
+        checks[shard.source].append(entry)
+    ingested = Ingested([reads[source] for source in sorted(reads)], checks)
+    for index, source in enumerate(context.recipe.all_sources[: len(reads)]):
+        items = ingested.source_items(index)
+        # Generators have gates of their own.
+        if index >= len(context.recipe.sources):
+            require_usable(source.name, items)
+            continue
+        require_expected(source, items, context.base)
+        require_effect(source, items)
+        notes = outside_notes(source, items, context.base)
+        ingested.remarks.extend(f"{source.name}: {note}" for note in notes)
+    return ingested
+
+
+def collect(context: Context, shards: list[Checked]) -> Iterator[Ingested]:
+    ingested = gathered(context, shards)
+    if column := context.recipe.dimensions.labels:
+        read_labels(ingested.items(), column)
+    decided = {id_ for _, entry in shards for id_ in entry.load("decided")}
+    decisions = read_decisions(context.review_file)
+    lapsed = lapse_notes(decisions, decided, context.recipe.review_file)
+    yield replace(ingested, remarks=ingested.remarks + lapsed)

@@ -1,0 +1,118 @@
+"""The recipe's language models, and the client that a step makes to ask them."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any
+
+from ...core.storage import store
+from ...core.storage.locks import holding
+from ...models.chat.client import Client
+from ...models.chat.diffusers_backend import require_diffusers
+from ...models.chat.endpoint import Endpoint
+from ...models.chat.readiness import require_askable
+from ...models.chat.reply_cache import ReplyCache
+from ...models.chat.spend_ledger import Account
+from ...models.pinning import ModelKind
+from ...prompts.library import Prompts
+from ...schemas.decisions import read_decisions
+from ...schemas.models import ModelSettings
+from ..runtime.context import Context
+from ..runtime.journal import OnProgress
+from .embed import pin
+
+_RUN_HERE: dict[str, ModelKind] = {"local": "language", "diffusers": "drawing"}
+
+
+def role_models(context: Context, roles: Mapping[str, str]) -> dict[str, Endpoint]:
+    endpoints = {}
+    for name in dict.fromkeys(roles.values()):
+        model = Endpoint(name, context.recipe.models.get(name, ModelSettings()))
+        if model.provider == "diffusers":
+            require_diffusers()
+        kind = _RUN_HERE.get(model.provider)
+        endpoints[name] = Endpoint(name, model.settings, kind and pin(context, kind, model.model))
+    return {role: endpoints[name] for role, name in roles.items()}
+
+
+def provenance(models: Mapping[str, Endpoint], served: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        role: {"name": models[role].full_name, "revision": ", ".join(sorted(filter(None, names)))}
+        for role, names in served.items()
+    }
+
+
+def _load_prompts(context: Context) -> Prompts:
+    own = context.recipe.prompts
+    return Prompts({name: store.fetched(context.base, path) for name, path in own if path})
+
+
+def _open_account(context: Context) -> Account:
+    path = context.cache.root / "spend" / f"{context.recipe.name}.sqlite"
+    return Account(path, context.scratch.name, context.recipe.budget.usd, context.scratch)
+
+
+@contextmanager
+def taking_turn(context: Context, on_progress: OnProgress | None) -> Iterator[None]:
+    """Two builds of one recipe at once would pay for the same calls, so the second waits."""
+    report = on_progress or (lambda *_: None)
+    waiting = partial(report, "wait for another build of this recipe", 0, 1)
+    with holding(context.cache.root / "spend" / f"{context.recipe.name}.lock", waiting):
+        yield
+
+
+def close_run(context: Context, dry_run: bool) -> dict[str, Any]:
+    """What the run spent."""
+    with closing(_open_account(context)) as account:
+        if not dry_run:
+            account.end_sitting()
+        return account.summary(context.endpoints)
+
+
+def has_replies(context: Context) -> bool:
+    return store.has_files(context.cache.root / "replies")
+
+
+def require_ready(context: Context, dry_run: bool) -> None:
+    """Refuse what cannot work, before any source is read."""
+    _load_prompts(context)
+    read_decisions(context.review_file)
+    for model in context.endpoints:
+        require_askable(model, context.recipe.budget)
+    # With replies or an earlier release at hand, the build may need no call and so no key.
+    if not (dry_run or context.earlier or has_replies(context)):
+        for model in context.endpoints:
+            model.key()
+
+
+@contextmanager
+def asking(context: Context, offline: bool = False) -> Iterator[Client]:
+    def on_work(stage: str, kind: str, amount: int) -> None:
+        if not offline:
+            context.journal.write(kind, stage=stage, amount=amount)
+
+    with closing(_open_account(context)) as account:
+        yield Client(
+            ReplyCache(context.cache.root / "replies"),
+            account,
+            _load_prompts(context),
+            context.recipe.failures.limit,
+            halted=_halt_check(context),
+            on_work=on_work,
+            offline=offline,
+        )
+
+
+def _halt_check(context: Context) -> Callable[[], bool]:
+    """A worker must not spend on after another has failed, or after the build was killed."""
+    checked, halted = 0.0, False
+
+    def check() -> bool:
+        nonlocal checked, halted
+        if not halted and time.monotonic() - checked > context.journal.pace:
+            checked = time.monotonic()
+            halted = context.journal.failed or context.journal.abandoned
+        return halted
+
+    return check

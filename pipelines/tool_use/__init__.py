@@ -1,0 +1,1 @@
+"""The steps that generate scenes of tool use."""

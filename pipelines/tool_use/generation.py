@@ -1,0 +1,229 @@
+"""The steps that generate tool-use scenes.
+
+Model calls are kept one by one in the reply cache, and collages and detections in the stage cache,
+so these steps run on every build and replay what is there.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from ...core.storage import store
+from ...schemas.tool_use.recipe import Tools
+from ...stages.sources.read import SourceItems
+from ...stages.tool_use import metrics, rounds
+from ...stages.tool_use.bank import Bank
+from ...stages.tool_use.carried_scenes import (
+    drafts_table,
+    drop_unpictured,
+    restore_pictures,
+    resume,
+)
+from ...stages.tool_use.progress import Credits, Progress
+from ...stages.tool_use.role_models import Crew
+from ...stages.tool_use.scene import Scene
+from ...stages.tool_use.scene_context import Workshop
+from ...stages.tool_use.start import gather
+from ...stages.versions.earlier import DRAFTS, INDUCING_PROMPTS, Earlier
+from ..runtime.cache import code_digest, save
+from ..runtime.context import Context
+from ..steps import versions
+from ..steps.ingest import Shard, blobs_remain, save_shards, shards_of
+from ..steps.language import asking, provenance
+
+# Large, because each wave of calls ends with a wait for its slowest.
+_SHARE_SETS = 250
+
+
+class _Made(BaseModel):
+    scenes: list[Scene]
+    credits: Credits = Credits()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The file that holds the progress after a round."""
+
+    round: int
+    path: Path
+
+    def load(self) -> Progress:
+        return Progress.model_validate_json(store.read(self.path))
+
+
+@dataclass(frozen=True)
+class Share:
+    """Scenes for one worker to make. With none, it only carries the standing on."""
+
+    number: int
+    standing: Standing
+    scenes: Path | None
+
+    def load(self) -> _Made:
+        assert self.scenes
+        return _Made.model_validate_json(store.read(self.scenes))
+
+
+def settings_of(context: Context) -> Tools:
+    assert context.recipe.tools
+    return context.recipe.tools
+
+
+def _write(context: Context, name: str, value: BaseModel) -> Path:
+    path = context.scratch / f"{name}.json"
+    store.write(path, value.model_dump_json().encode())
+    return path
+
+
+def _remember(
+    context: Context, stage: str, key: object, compute: Callable[[], dict[str, Any]]
+) -> dict[str, Any]:
+    def fill(folder: Path) -> None:
+        save(folder, "value", value := compute())
+        save(folder, "blobs", [value["picture"]] if "picture" in value else [])
+
+    valid = partial(blobs_remain, context.blobs())
+    entry, cached = context.cache.run(stage, [code_digest(), key], fill, valid)
+    context.done(stage, 1, cached)
+    value: dict[str, Any] = entry.load("value")
+    return value
+
+
+@contextmanager
+def workshop(context: Context, progress: Progress, offline: bool = False) -> Iterator[Workshop]:
+    settings, recipe = settings_of(context), context.recipe
+    with asking(context, offline) as client:
+        crew = Crew(client, context.crew, recipe.failures.retry)
+        yield Workshop(
+            settings,
+            recipe.seed,
+            crew,
+            Bank(progress.tools),
+            progress.shelf,
+            context.detector,
+            context.blobs(),
+            partial(_remember, context),
+            context.plan,
+        )
+        progress.credits.add(crew)
+
+
+def _resumed(context: Context) -> Earlier | None:
+    """The release whose scenes are taken over. Those that cost no call are simply made again."""
+    earlier = versions.earlier(context)
+    return earlier if earlier and context.crew and earlier.has(DRAFTS) else None
+
+
+def first_progress(context: Context) -> Progress:
+    progress, earlier = gather(settings_of(context), context.base), versions.earlier(context)
+    if resumed := _resumed(context):
+        resume(progress, resumed)
+    elif earlier and context.crew and "gates" in earlier.manifest.generation:
+        progress.notes.append(
+            "the earlier release has no `drafts` table, so its scenes are generated again, and "
+            "paid for unless this cache holds their replies"
+        )
+    return progress
+
+
+def start(context: Context, _: object) -> Iterator[Standing]:
+    progress = first_progress(context)
+    if resumed := _resumed(context):
+        restore_pictures(versions.release_folder(context), resumed, progress, context.blobs())
+    with workshop(context, progress) as shop:
+        rounds.prepare_bank(shop, progress)
+    yield Standing(0, _write(context, "progress-0", progress))
+
+
+def draft(context: Context, before: Standing) -> Iterator[Share]:
+    progress, number = before.load(), before.round + 1
+    with workshop(context, progress) as shop:
+        scenes = rounds.draft(shop, progress, number)
+    standing = Standing(number, _write(context, f"drafted-{number}", progress))
+    sets = list(dict.fromkeys(scene.set_id for scene in scenes))
+    count = context.share_count(len(sets), _SHARE_SETS, context.crew)
+    for at in range(count):
+        own = set(sets[at::count])
+        made = _Made(scenes=[scene for scene in scenes if scene.set_id in own])
+        yield Share(at, standing, _write(context, f"drafted-{number}-{at}", made))
+    if not count:
+        yield Share(0, standing, None)
+
+
+def make(context: Context, share: Share) -> Iterator[Share]:
+    if share.scenes is None:
+        yield share
+        return
+    made = share.load()
+    with workshop(context, share.standing.load()) as shop:
+        rounds.make(shop, made.scenes)
+        made.credits.add(shop.crew)
+    name = f"made-{share.standing.round}-{share.number}"
+    yield Share(share.number, share.standing, _write(context, name, made))
+
+
+def close(context: Context, shares: list[Share]) -> Iterator[Standing]:
+    standing = shares[0].standing
+    if shares[0].scenes is None:
+        yield standing
+        return
+    progress, scenes = standing.load(), []
+    for made in (share.load() for share in shares):
+        scenes += made.scenes
+        progress.credits.add(made.credits)
+    with workshop(context, progress) as shop:
+        rounds.close(shop, progress, scenes, standing.round)
+    yield Standing(standing.round, _write(context, f"progress-{standing.round}", progress))
+
+
+def finish(context: Context, standing: Standing) -> Iterator[Shard]:
+    """From here on, the scenes are items like any that were read."""
+    progress = standing.load()
+    with workshop(context, progress) as shop:
+        prompts = sorted(progress.credits.prompts | ({"repair"} if context.crew else set()))
+        stamps = {name: shop.crew.client.prompts.stamp(name) for name in prompts}
+    served = progress.credits.served
+    models = provenance(
+        context.crew, {role: served[role] for role in context.crew if role in served}
+    )
+    if shop.detector:
+        models["detector"] = {"name": shop.detector.name, "revision": shop.detector.revision}
+    if resumed := _resumed(context):
+        old = resumed.manifest
+        models = {role: old.models[role] for role in context.crew if role in old.models} | models
+        stamps = {
+            k: v for k, v in old.prompts.items() if k not in (*INDUCING_PROMPTS, "vote")
+        } | stamps
+    pictures = {check.picture for scene in progress.scenes for check in scene.checks}
+    pictures |= {scene.picture for scene in progress.scenes}
+    lost = shop.blobs.absent(filter(None, pictures))
+
+    def compute(folder: Path) -> None:
+        items = [
+            s.item(shop.bank, shop.blobs, shop.settings.scene_license) for s in progress.scenes
+        ]
+        for item in items:
+            item.category = shop.settings.category or item.category
+        drop_unpictured(items, lost)
+        found = metrics.figures(shop, progress)
+        notes = metrics.warnings(shop, progress, found)
+        save_shards(folder, SourceItems(items, notes), progress.inputs)
+        drafts = {DRAFTS: drafts_table(progress.scenes)} if context.crew else {}
+        for name, table in (metrics.tables(shop, progress) | drafts).items():
+            pq.write_table(table, folder / f"table-{name}.parquet")
+        shown = [own for own in metrics.examples(shop, progress) if own["picture"] not in lost]
+        generation = {"figures": found, "examples": shown, "models": models, "prompts": stamps}
+        save(folder, "generation", generation)
+
+    state = progress.model_dump(mode="json", exclude={"credits"})
+    key = [state, models, stamps, shop.settings.model_dump(), shop.seed, str(shop.blobs.folder)]
+    key += [lost, bool(context.crew)]
+    yield from shards_of(
+        context, len(context.recipe.free_sources), context.stage("scenes", key, compute)
+    )

@@ -1,0 +1,83 @@
+"""What the owner should know before a form goes out."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from ..evaluator.suite import Suite
+from ..schemas.agent_tasks.records import TRACES
+from ..schemas.item import Item
+from ..schemas.release import Published
+from ..schemas.simulated.key import TABLETOP, world_key
+from ..schemas.simulated.recipe import GYM
+from ..stages.release.licences import UNKNOWN, hub_licence
+
+# The licence of these presets covers their questions alone.
+_OWN_TERMS = {
+    "blink": "pictures",
+    "cosmos-reason1": "videos",
+    "egoschema": "videos",
+    "vsi-bench": "videos",
+}
+_SECRET_SEED = 10**8
+
+
+def _pictured(suite: Suite, published: Published) -> list[Item]:
+    items = (entry.item for entry in suite.entries)
+    return [item for item in items if item.pictures and item.source not in published.without_media]
+
+
+def restricted_media(suite: Suite, published: Published) -> list[str]:
+    """Each with its remedy."""
+    presets = {own["name"]: own.get("preset") for own in suite.manifest.recipe["sources"]}
+    return [
+        f"the {kind} of {source} have terms of their own, which may bar sharing them. Give "
+        f"--without-media-of {source}, or --private."
+        for source in sorted({item.source for item in _pictured(suite, published)})
+        if (kind := _OWN_TERMS.get(presets.get(source) or ""))
+    ]
+
+
+def media_cautions(suite: Suite, published: Published) -> list[str]:
+    licences, pictured = suite.columns(["license"]), _pictured(suite, published)
+    unknown = (i.source for i in pictured if hub_licence(licences[i.id]["license"]) == UNKNOWN)
+    return [
+        f"{source}: {count:,} items have pictures embedded, and its licence is unknown; if they "
+        f"may not be shared, give --without-media-of {source}"
+        for source, count in sorted(Counter(unknown).items())
+    ]
+
+
+def hiding_cautions(suite: Suite, published: Published, public: Mapping[str, Item]) -> list[str]:
+    """`public` has the hidden items' public forms, by their private ids."""
+    items = [entry.item for entry in suite.entries if entry.item.id in public]
+    absent = [
+        shown.reference
+        for item in items
+        for own, shown in zip(item.media, public[item.id].media, strict=True)
+        if own.reference and not own.hash
+    ]
+    notes = []
+    if spelt := absent.count(None):
+        notes.append(
+            f"the names of {spelt:,} absent media hold the answer and were withheld, so those "
+            "items cannot be asked; build with the files at hand"
+        )
+    if items and suite.manifest.generation.get("uses", {}).get("library"):
+        notes.append(
+            "the hidden scenes come from Benchloom's library of procedures, where anyone can "
+            "look up their tools; give `tools.procedures` of your own to keep them secret"
+        )
+    simulated = sum(item.source in (TABLETOP, GYM, TRACES) for item in items)
+    if simulated and abs(seed := suite.manifest.recipe.get("seed", 0)) < _SECRET_SEED:
+        notes.append(
+            f"anyone who guesses the seed, {seed}, can generate {simulated:,} hidden items again "
+            "with their answers; build with a secret, random `seed` of nine digits"
+        )
+    if played := sum(bool(key and key.start) for key in map(world_key, items)):
+        notes.append(
+            f"{played:,} hidden plans and episodes lose their starts, which would give the answers "
+            "away, so only you can play them"
+        )
+    if items and published.without_media:
+        notes.append("no recipe to fill in the media is included, as it would fill in the answers")
+    return notes

@@ -1,0 +1,1 @@
+"""The key, the traces and the settings of tasks for agents."""

@@ -1,0 +1,99 @@
+"""What a release's row must be for the rest of the code to rely on it, whoever wrote it."""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+
+from ..core.errors import InputError, RowError, excerpt
+from .agent_tasks.records import TraceKey
+from .item import LETTERS
+from .scoring import Coordinates, PointMetric, Tolerance
+from .simulated.key import WorldKey
+from .tool_use.key import SceneKey
+
+_NUMBER = re.compile(
+    r"[-+]?(\d{1,200}/[1-9]\d{0,200}|(\d{1,200}(\.\d{0,200})?|\.\d{1,200})([eE][-+]?\d{1,4})?)",
+    re.ASCII,
+)
+_BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
+_Corner = Annotated[list[FiniteFloat], Field(min_length=2, max_length=2)]
+
+
+class _Rules(BaseModel):
+    """The keys that the built-in scorers read. Others are left to a user's own scorer."""
+
+    model_config = ConfigDict(strict=True)
+
+    metric: Literal["mean_relative_accuracy", PointMetric] | None = None
+    tolerance: Tolerance | None = None
+    relative_tolerance: Tolerance | None = None
+    coordinates: Coordinates = "unit"
+    mask: Annotated[str, Field(pattern=_BASE64)] | None = None
+    polygon: list[_Corner] | None = None
+
+
+def require_sound(row: dict[str, Any]) -> None:
+    """Raises `RowError`. The row may come without `meta` and `images`."""
+    if empty := [name for name in ("id", "source", "question", "media") if row[name] is None]:
+        raise RowError("missing_field", f"`{empty[0]}` is empty")
+    choices, others = row["choices"] or [], row["answers"] or []
+    _json_object(row, "meta")
+    if scoring := _json_object(row, "scoring"):
+        _require_scoring(scoring, row["answer_type"])
+    if None in [*choices, *others, *row["media"]]:
+        raise RowError("bad_value", "a list has a null")
+    if len(choices) > len(LETTERS):
+        raise RowError("bad_choices", "it has more options than there are letters")
+    letters = LETTERS[: len(choices)]
+    keys = [row["answer"], *others] if row["answer"] is not None else []
+    if (letters or row["answer_type"] == "choice") and (odd := set(keys) - set(letters)):
+        detail = f"answer {excerpt(min(odd))} fits none of the {len(letters)} options"
+        raise RowError("answer_not_in_choices", detail)
+    if keys and row["answer_type"] == "number" and not _NUMBER.fullmatch(keys[0]):
+        raise RowError("bad_answer", f"answer {excerpt(keys[0])} is not a number")
+    if "images" in row:
+        embedded = sum(bool(image and image["bytes"]) for image in row["images"] or ())
+        present = (m["kind"] in ("image", "frame") and bool(m["present"]) for m in row["media"])
+        if embedded < sum(present):
+            raise RowError("missing_media", "`media` has a picture as present that `images` lacks")
+
+
+def sound_row(row: dict[str, Any], origin: str) -> dict[str, Any]:
+    """For readers that cannot go on without it."""
+    try:
+        require_sound(row)
+    except RowError as error:
+        raise InputError(
+            f"{origin}: {error.detail}. Fetch or build the release again; "
+            "`benchloom audit` lists all such rows."
+        ) from None
+    return row
+
+
+def _json_object(row: dict[str, Any], column: str) -> dict[str, Any]:
+    try:
+        value = json.loads(row.get(column) or "{}")
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise RowError("bad_value", f"`{column}` is no JSON object")
+    return value
+
+
+def _require_scoring(scoring: dict[str, Any], answer_type: str) -> None:
+    parts: list[tuple[list[str], type[BaseModel], Any]] = [([], _Rules, scoring)]
+    if "world" in scoring:
+        parts.append((["world"], WorldKey, scoring["world"]))
+    if answer_type == "trace" and scoring.get("trace") is not None:
+        parts.append((["trace"], TraceKey, scoring["trace"]))
+    if answer_type == "tools" and scoring.get("targets"):
+        parts.append(([], SceneKey, scoring))
+    for steps, kind, stored in parts:
+        try:
+            kind.model_validate(stored)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, ["scoring", *steps, *first["loc"]]))
+            raise RowError("bad_value", f"`{place}` is damaged ({first['msg']})") from None

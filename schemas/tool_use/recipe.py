@@ -1,0 +1,134 @@
+"""The `tools` section of a recipe."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from ..section import Count, Listed, Section, Text
+
+STARTER, LIBRARY, DRAWINGS, COLLAGE = "starter", "library", "drawings", "collage"
+# The source that generated items belong to.
+SCENES = "scenes"
+MOST_TARGETS = 12
+
+_MOST_SETS = 100_000
+
+
+def _shipped_name(value: Any) -> Any:
+    word = value.strip().lower() if isinstance(value, str) else None
+    return word if word in (STARTER, LIBRARY, DRAWINGS, COLLAGE) else value
+
+
+PathOrShipped = Annotated[Text, BeforeValidator(_shipped_name)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Tries = Annotated[int, Field(ge=0, le=10)]
+
+
+class Distractors(Section):
+    min: Annotated[int, Field(ge=1, le=20)] = 3
+    max: Annotated[int, Field(ge=1, le=20)] = 10
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min > self.max:
+            raise ValueError("`min` is above `max`")
+        return self
+
+
+class Thresholds(Section):
+    """A detector's scores. Between the two, a tool is in doubt."""
+
+    absent: Share = 0.03
+    seen: Share = 0.1
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.absent > self.seen:
+            raise ValueError("`absent` is above `seen`")
+        return self
+
+
+class Tools(Section):
+    bank: Annotated[list[PathOrShipped], Listed] = Field(default=[STARTER])
+    trades: Annotated[list[Text], Listed, Field(max_length=1000)] = Field(default=[])
+    widen: Annotated[int, Field(ge=0, le=1000)] = 0
+    procedures: PathOrShipped | None = None
+    # The number of targets, to the number of such sets.
+    sets: dict[Annotated[int, Field(ge=1, le=MOST_TARGETS)], Count] | None = None
+    scenarios: Annotated[int, Field(ge=1, le=5)] = 2
+    distractors: Distractors = Distractors()
+    model: Text | None = None
+    planner: Text | None = None
+    writer: Text | None = None
+    auditor: Text | None = None
+    inspector: Text | None = None
+    one_by_one: bool = False
+    detector: Text | None = None
+    thresholds: Thresholds = Thresholds()
+    renderer: PathOrShipped = COLLAGE
+    pictures: PathOrShipped = DRAWINGS
+    cover: Annotated[float, Field(ge=0, le=0.6)] = 0.25
+    rounds: Annotated[int, Field(ge=1, le=10)] = 3
+    repairs: Tries = 2
+    redraws: Tries = 2
+    replacements: Tries = 6
+    license: Text | None = None
+    category: Text | None = None
+
+    @property
+    def is_collage(self) -> bool:
+        return self.renderer == COLLAGE
+
+    @property
+    def scene_license(self) -> str | None:
+        """Scenes made only of what ships with Benchloom have its licence."""
+        shipped = (self.procedures, self.renderer, self.pictures) == (LIBRARY, COLLAGE, DRAWINGS)
+        return self.license or ("apache-2.0" if shipped else None)
+
+    @property
+    def planned_rounds(self) -> int:
+        """Procedures invent no tools, so there is nothing for a later round to draw on."""
+        return 1 if self.procedures else self.rounds
+
+    @property
+    def round_numbers(self) -> range:
+        return range(1, self.planned_rounds + self.replacements + 1)
+
+    def roles(self) -> dict[str, str]:
+        """The model of each role that has work to do."""
+        # A collage's boxes are exact, so a model looks at one only if it is named for that.
+        looked_at = not (self.is_collage or self.detector)
+        roles = {
+            "planner": self.planner or self.model,
+            "writer": self.writer or self.model,
+            "auditor": self.auditor or self.model,
+            "renderer": None if self.is_collage else self.renderer,
+            "inspector": self.inspector or (self.model if looked_at else None),
+        }
+        return {role: model for role, model in roles.items() if model}
+
+    @field_validator("sets")
+    @classmethod
+    def _bounded(cls, sets: dict[int, int] | None) -> dict[int, int] | None:
+        if sum((sets or {}).values()) > _MOST_SETS:
+            raise ValueError(f"a build makes up to {_MOST_SETS:,} sets")
+        return dict(sorted(sets.items())) if sets else None
+
+    @model_validator(mode="after")
+    def _every_step_is_worked(self) -> Self:
+        roles = self.roles()
+        if not self.procedures:
+            if not roles.keys() - {"renderer", "inspector"}:
+                raise ValueError("set `model` to have queries written, or `procedures: library`")
+            for role in ("planner", "writer", "auditor"):
+                if role not in roles:
+                    raise ValueError(f"the {role} has no model; set `{role}`, or `model` for all")
+            if not self.sets:
+                raise ValueError("say how many target sets of each size: `sets: {1: 10, 2: 20}`")
+        if self.widen and "planner" not in roles:
+            raise ValueError("`widen` needs a model; set `planner` or `model`")
+        if not (self.is_collage or self.detector or "inspector" in roles):
+            raise ValueError("drawn pictures must be checked; set `inspector` or `detector`")
+        if not self.is_collage and self.pictures != DRAWINGS:
+            raise ValueError("`pictures` goes with `renderer: collage`")
+        return self

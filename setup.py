@@ -1,0 +1,16 @@
+"""Each layer is a folder at the root, and installs below `benchloom`."""
+
+from pathlib import Path
+from runpy import run_path
+
+from setuptools import find_namespace_packages, setup
+
+LAYERS = run_path(str(Path(__file__).parent / "core" / "source.py"))["LAYERS"]
+FOLDERS = find_namespace_packages(
+    include=[*LAYERS, *(f"{layer}.*" for layer in LAYERS)], exclude=["*.__pycache__"]
+)
+
+setup(
+    packages=[f"benchloom.{folder}" for folder in FOLDERS],
+    package_dir={f"benchloom.{layer}": layer for layer in LAYERS},
+)

@@ -1,1 +1,0 @@
-"""Every page and card, from one set of templates."""

@@ -1,0 +1,84 @@
+"""Where a release's recipe lies, and so where the next build looks for decisions.
+
+A release is the same wherever it was built, so a build notes this beside it, not in it.
+"""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.files import write_json
+from ...core.storage import store
+from ...schemas.recipe_file import read_yaml
+from ...schemas.release import Manifest
+from ..release.upload import beside
+
+FORMAT = 1
+_RECIPES_SOUGHT = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    folder: Path
+    review: str
+    # Whether the recipe was found, and whether a build here has read that very file.
+    found: bool
+    noted: bool = False
+
+    def usual_file(self, name: str, option: str) -> Path:
+        """A release may be a stranger's, so it can name only a .jsonl file below the folder."""
+        path = self.folder / os.path.expanduser(name)
+        allowed = path.resolve().is_relative_to(self.folder.resolve())
+        if path.suffix != ".jsonl" or not (allowed or (self.noted and name == self.review)):
+            raise InputError(
+                f"the release would have you write to {path}. Name the file in {option}."
+            )
+        return path
+
+    def advice(self, decisions: Path) -> str:
+        if self.found and decisions.resolve() == (self.folder / self.review).resolve():
+            return "Build again to apply them."
+        return "To apply them, name that file under `review` in the recipe, and build again."
+
+
+def record_whereabouts(release: Path, base: Path, review: str) -> None:
+    if not (store.is_mirrored(release) or store.is_url(review)):
+        noted = {
+            "format": FORMAT,
+            "folder": os.path.relpath(base, release.parent),
+            "review": review,
+        }
+        write_json(beside(release, "recipe"), noted)
+
+
+def whereabouts(release: Path, manifest: Manifest) -> Whereabouts:
+    release = release.resolve()
+    review = str(manifest.recipe.get("review") or f"{manifest.name}.review.jsonl")
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        noted = json.loads(beside(release, "recipe").read_bytes())
+        folder = (release.parent / noted["folder"]).resolve()
+        if noted["format"] == FORMAT and noted["review"] == review and folder.is_dir():
+            return Whereabouts(folder, review, found=True, noted=True)
+    usual = release.parent.parent if release.parent.name == "outputs" else Path.cwd()
+    folders = _recipe_folders(manifest.name, usual)
+    if len(folders) == 1:
+        return Whereabouts(folders.pop(), review, found=True)
+    return Whereabouts(usual, review, found=usual in folders)
+
+
+def _recipe_folders(name: str, around: Path) -> set[Path]:
+    """For a release that was moved or fetched, or that an older version built."""
+
+    def is_its_recipe(path: Path) -> bool:
+        try:
+            data = read_yaml(path)
+        except (InputError, OSError):
+            return False
+        is_recipe = isinstance(data, dict) and data.keys() & {"sources", "pipeline"}
+        return bool(is_recipe and data.get("name", path.stem) == name)
+
+    paths = (path for pattern in _RECIPES_SOUGHT for path in around.glob(pattern))
+    return {path.parent for path in paths if is_its_recipe(path)}

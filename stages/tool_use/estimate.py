@@ -1,0 +1,111 @@
+"""What the scenes that are yet to be made are likely to cost."""
+
+import math
+from typing import Any
+
+from ...models.chat.bill import Bill, Range
+from ...models.chat.messages import Request
+from ...schemas.tool_use.key import SceneKey
+from .bank import NO_TRADE, Tool
+from .descriptions import description_request
+from .inspection import inspection_requests
+from .progress import Progress
+from .queries import audit_request, query_request
+from .rendering import draw_request
+from .scene import Scene
+from .scene_context import Workshop
+from .sets import OFFERED, SETS_AT_ONCE, sets_request
+from .widening import ASKED_AT_ONCE, class_request, merge_request, widen_request
+
+# The low figure has nothing fail. The high one has this many more calls, for repairs and
+# replacements, and this many new tools from each scene.
+_REWORK = 1.35
+_INVENTED = (0.2, 1.0)
+_MERGES_PER_TOOL = 0.2
+_REPLY_TOKENS = {
+    "widen": (200, 400),
+    "class": (800, 1600),
+    "merge": (6, 10),
+    "sets": (200, 800),
+    "query": (120, 260),
+    "QC-I": (70, 180),
+    "describe": (300, 520),
+    "QC-III": (110, 240),
+}
+# OpenAI's models choose a quality, from medium to high; Gemini's have one count for a size.
+_PICTURE_TOKENS = {"openai": (1056, 6240), "gemini": (1120, 1290), "diffusers": (0, 0)}
+
+
+def remaining(progress: Progress) -> dict[int, int]:
+    if progress.given_up:
+        return {}
+    passed = progress.passed()
+    return {size: max(quota - passed[size], 0) for size, quota in progress.quotas.items()}
+
+
+def typical_scene(shop: Workshop, size: int = 3, number: int = 0) -> Scene:
+    """It stands in for real ones as to the length of each text, and is never sent."""
+    names = [f"typical tool {at}" for at in range(size + shop.settings.distractors.min + 2)]
+    return Scene(
+        set_id=f"typical {number}",
+        slot=0,
+        round=1,
+        size=size,
+        trade=NO_TRADE,
+        task="word " * 6,
+        key=SceneKey(targets=names[:size], steps=[1] * size, distractors=names[size:]),
+        instruction=f"{number} " + "word " * 45,
+        setting="word " * 20,
+        description="word " * 350,
+        picture=f"typical {number}",
+    )
+
+
+def estimate_scenes(shop: Workshop, progress: Progress, bank_ready: bool) -> list[dict[str, Any]]:
+    settings, crew, bill = shop.settings, shop.crew, Bill(shop.crew.client.account)
+    short = remaining(progress)
+    count, scene = sum(short.values()), typical_scene(shop)
+    tools = list(shop.bank) or [Tool(name=name, origin="") for name in scene.key.tools]
+
+    def add(
+        stage: str, request: Request, low: float, high: float, tokens: Range | None = None
+    ) -> None:
+        if high:
+            times = (math.ceil(low), math.ceil(high))
+            bill.add(stage, request, times, tokens or _REPLY_TOKENS[stage], not request.draw)
+
+    def add_for_each_scene(stage: str, request: Request, tokens: Range | None = None) -> None:
+        add(stage, request, count, count * _REWORK, tokens)
+
+    if crew.has("planner"):
+        new = [0.0, 0.0] if progress.procedures else [count * share for share in _INVENTED]
+        if not bank_ready:
+            turns, trades = math.ceil(settings.widen / ASKED_AT_ONCE), len(progress.trades)
+            request = widen_request(crew, NO_TRADE, tools[:ASKED_AT_ONCE], ASKED_AT_ONCE, 0)
+            add("widen", request, turns * trades, (turns + bool(turns)) * trades)
+            due = settings.widen * trades + sum(not tool.classed for tool in shop.bank)
+            new = [own + due for own in new]
+        request = class_request(crew, (tools * ASKED_AT_ONCE)[:ASKED_AT_ONCE])
+        add("class", request, new[0] / ASKED_AT_ONCE, new[1] / ASKED_AT_ONCE * _REWORK)
+        add(
+            "merge", merge_request(crew, tools[0].name, tools[0].name), 0, new[1] * _MERGES_PER_TOOL
+        )
+    if not progress.procedures:
+        names = [tool.name for tool in tools[:OFFERED]]
+        for size, scenes in short.items():
+            sets = scenes / settings.scenarios
+            spread = min(sets, len(progress.trades) * (settings.rounds + 2))
+            request = sets_request(crew, NO_TRADE, names, [], size, SETS_AT_ONCE)
+            add("sets", request, sets / SETS_AT_ONCE, max(spread, sets / SETS_AT_ONCE) * _REWORK)
+        add_for_each_scene("query", query_request(shop, scene, shop.showable(tools), []))
+    if crew.has("auditor"):
+        add_for_each_scene("QC-I", audit_request(shop, scene, 0))
+    if crew.has("renderer"):
+        if crew.has("writer"):
+            add_for_each_scene("describe", description_request(shop, scene, 0))
+        tokens = _PICTURE_TOKENS[crew.models["renderer"].provider]
+        add_for_each_scene("draw", draw_request(shop, scene, 0), tokens)
+    if crew.has("inspector"):
+        for request in inspection_requests(shop, scene, "typical decoy", 0):
+            add_for_each_scene("QC-III", request, (4, 10) if settings.one_by_one else None)
+    return bill.rows()

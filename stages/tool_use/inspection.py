@@ -1,0 +1,232 @@
+"""QC-III: each tool can be seen, the scene is plausible, and no tool is singled out.
+
+No checker is told which tools are targets, and a distractor that stands out fails a picture too.
+Failing only targets would leave a benchmark in which whatever stands out is the wrong answer.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from PIL import Image
+from pydantic import Field, model_validator
+
+from ...models.chat.messages import Picture, ReplyType, Request
+from ...models.chat.showing import shown_pictures
+from ...models.detectors import detect
+from ...models.pinning import PinnedModel
+from ...schemas.item import Item
+from ...schemas.item_pictures import open_picture
+from ...schemas.tool_use.key import Box
+from ...schemas.tool_use.names import tool_key
+from .bank import Tool
+from .role_models import trouble
+from .scene import Scene, picture_medium
+from .scene_context import Workshop
+
+_SIDE = 1024
+_QUESTIONS = ("plausible", "even", "unlabelled")
+_FAULTS = {
+    "plausible": ("implausible", "the scene is not physically plausible"),
+    "even": ("given_away", "place or light singles a tool out"),
+    "unlabelled": ("name_written", "a tool's name is written in the picture"),
+}
+# A detected tool is singled out if it is this near the centre and this much larger than the
+# median, or if its surroundings are this much brighter, on a scale of 255, than any other's.
+_CENTRAL, _LARGER, _BRIGHTER = 0.1, 3.0, 70
+
+Word = Literal["yes", "no", "unsure"]
+
+
+class _Words(ReplyType):
+    @model_validator(mode="before")
+    @classmethod
+    def _any_form(cls, data: Any) -> Any:
+        """Models write Yes, "yes." and true for the same thing."""
+        data = {"answer": data} if isinstance(data, str) else data
+        if not isinstance(data, dict):
+            return data
+        said = {k: str(v).strip(' .*"\n').lower() for k, v in data.items() if k != "name"}
+        words = {"true": "yes", "false": "no", "yes": "yes", "no": "no", "unsure": "unsure"}
+        return data | {key: words[word] for key, word in said.items() if word in words}
+
+
+class Sighting(_Words):
+    name: str
+    seen: Word
+
+
+class Inspection(_Words):
+    tools: list[Sighting]
+    plausible: Word
+    even: Word
+    unlabelled: Word
+    remark: str = Field(default_factory=str)
+
+
+class OneWord(_Words):
+    answer: Word
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    detail: str
+    certain: bool = True
+
+
+def inspect(shop: Workshop, scenes: Sequence[Scene], attempt: int) -> None:
+    """The cheapest check first; a picture that fails one is not shown to the next."""
+    findings = {scene.id: list(_hidden(shop, scene)) for scene in scenes}
+
+    def standing() -> list[Scene]:
+        return [s for s in scenes if not any(found.certain for found in findings[s.id])]
+
+    bank = shop.showable(shop.bank)
+    if shop.detector:
+        shop.plan("detect", len(standing()))
+        for scene in standing():
+            findings[scene.id] += _detected(shop, shop.detector, scene, _decoy(shop, scene, bank))
+    if shop.crew.has("inspector"):
+        due = standing()
+        ask = _one_by_one if shop.settings.one_by_one else _all_at_once
+        decoys = [_decoy(shop, scene, bank) for scene in due]
+        for scene, found in zip(due, ask(shop, due, decoys, attempt), strict=True):
+            findings[scene.id] += found
+    for scene in scenes:
+        certain = [found for found in findings[scene.id] if found.certain]
+        if chief := certain or findings[scene.id]:
+            detail = "; ".join(dict.fromkeys(found.detail for found in chief))
+            scene.note("QC-III", "failed" if certain else "doubtful", chief[0].code, detail)
+        else:
+            scene.note("QC-III", "passed")
+
+
+def _hidden(shop: Workshop, scene: Scene) -> Iterator[Finding]:
+    for box in scene.key.boxes:
+        if box.visible is not None and box.visible < round(1 - shop.settings.cover, 4):
+            yield Finding("tool_hidden", f"only {box.visible:.0%} of the {box.tool} shows")
+
+
+def _decoy(shop: Workshop, scene: Scene, bank: Sequence[Tool]) -> str | None:
+    """A tool that is not in the picture. A checker that sees it would pass anything."""
+    kinds = {tool_key(name.split()[-1]) for name in scene.key.tools}
+    drawn = scene.chance(shop.seed, "decoy").sample(bank, min(len(bank), 30))
+    others = [tool for tool in drawn if tool_key(tool.name.split()[-1]) not in kinds]
+    others = [tool for tool in others if tool.name not in map(shop.bank.name_of, scene.key.tools)]
+    return min(others, key=lambda tool: scene.trade in tool.trades).name if others else None
+
+
+def _sightings(scene: Scene, seen: dict[str, Word], decoy: str | None) -> Iterator[Finding]:
+    if decoy:
+        scene.decoys.append(seen[decoy] == "yes")
+    for word, wording in (("no", "cannot be seen"), ("unsure", "may not be there")):
+        if names := sorted(name for name in scene.key.tools if seen[name] == word):
+            yield Finding("tool_not_seen", f"{', '.join(names)} {wording}", word == "no")
+
+
+def _faults(said: dict[str, Word], remark: str = "") -> Iterator[Finding]:
+    for question, word in said.items():
+        if word != "yes":
+            code, detail = _FAULTS[question]
+            detail = detail if word == "no" else f"perhaps {detail}"
+            yield Finding(code, f"{detail} ({remark})" if remark else detail, word == "no")
+
+
+def _questions(shop: Workshop) -> tuple[str, ...]:
+    """A collage is no photograph, and its placement and light cannot favour a target."""
+    return () if shop.settings.is_collage else _QUESTIONS
+
+
+def _shown(shop: Workshop, scene: Scene) -> Picture:
+    item = Item("", "", media=[picture_medium(str(scene.picture), shop.blobs)])
+    return shown_pictures(item, 1, _SIDE)[1]
+
+
+def inspection_requests(
+    shop: Workshop, scene: Scene, decoy: str | None, attempt: int
+) -> list[Request]:
+    picture, names = _shown(shop, scene), scene.shuffled_tools(shop.seed, decoy)
+    if not shop.settings.one_by_one:
+        return [shop.crew.request("picture_inspect", Inspection, attempt, picture, tools=names)]
+    ask = partial(shop.crew.request, "picture_question", OneWord, attempt, picture)
+    return [ask(tool=name, question="seen") for name in names] + [
+        ask(tool=None, question=question) for question in _questions(shop)
+    ]
+
+
+def _all_at_once(
+    shop: Workshop, scenes: Sequence[Scene], decoys: Sequence[str | None], attempt: int
+) -> Iterator[list[Finding]]:
+    cases = list(zip(scenes, decoys, strict=True))
+    requests = [inspection_requests(shop, *case, attempt)[0] for case in cases]
+    answers = shop.crew.ask("QC-III", "inspector", requests)
+    for (scene, decoy), answer in zip(cases, answers, strict=True):
+        # The picture is paid for and may be sound, so it is kept for a person to see.
+        if answer.fault:
+            yield [Finding(*trouble(answer), certain=False)]
+            continue
+        report: Inspection = answer.value
+        said = {tool_key(sighting.name): sighting.seen for sighting in report.tools}
+        seen = {
+            name: said.get(tool_key(name), "unsure")
+            for name in scene.shuffled_tools(shop.seed, decoy)
+        }
+        general = {question: getattr(report, question) for question in _questions(shop)}
+        yield [*_sightings(scene, seen, decoy), *_faults(general, report.remark)]
+
+
+def _one_by_one(
+    shop: Workshop, scenes: Sequence[Scene], decoys: Sequence[str | None], attempt: int
+) -> Iterator[list[Finding]]:
+    cases = list(zip(scenes, decoys, strict=True))
+    requests = [r for case in cases for r in inspection_requests(shop, *case, attempt)]
+    answers = shop.crew.ask("QC-III", "inspector", requests)
+    words: Iterator[Word] = ("unsure" if a.fault else a.value.answer for a in answers)
+    for scene, decoy in cases:
+        seen = {name: next(words) for name in scene.shuffled_tools(shop.seed, decoy)}
+        general = {question: next(words) for question in _questions(shop)}
+        yield [*_sightings(scene, seen, decoy), *_faults(general)]
+
+
+def _detected(shop: Workshop, model: PinnedModel, scene: Scene, decoy: str | None) -> list[Finding]:
+    names, limits = scene.shuffled_tools(shop.seed, decoy), shop.settings.thresholds
+
+    def compute() -> dict[str, Any]:
+        image = open_picture(picture_medium(str(scene.picture), shop.blobs))
+        found = detect(model, image, names)
+        return {
+            "scores": {name: own.score for name, own in found.items()},
+            "singled_out": singled_out(image, [found[n].box for n in names if n != decoy]),
+        }
+
+    result = shop.remember("detect", [model.revision, scene.picture, names, decoy], compute)
+    seen: dict[str, Word] = {
+        name: "yes" if score >= limits.seen else "unsure" if score >= limits.absent else "no"
+        for name, score in result["scores"].items()
+    }
+    findings = list(_sightings(scene, seen, decoy))
+    if result["singled_out"] and _questions(shop):
+        findings.append(Finding("given_away", result["singled_out"]))
+    return findings
+
+
+def singled_out(image: Image.Image, boxes: Sequence[Box]) -> str | None:
+    edges = np.array([(box.left, box.top, box.right, box.bottom) for box in boxes])
+    areas = np.prod(edges[:, 2:] - edges[:, :2], axis=1)
+    largest = int(areas.argmax())
+    offset = np.abs((edges[largest, :2] + edges[largest, 2:]) / 2 - 0.5).max()
+    if offset < _CENTRAL and areas[largest] > _LARGER * np.median(areas):
+        return f"the {boxes[largest].tool} fills the centre"
+    grey = np.asarray(image.convert("L"))
+    lights = []
+    for left, top, right, bottom in (edges * (image.size * 2)).astype(int):
+        patch = grey[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+        # The rim of a box is mostly the surface, whatever the colour of the tool.
+        lights.append(np.median(np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])))
+    order = np.argsort(lights)
+    if len(boxes) > 1 and lights[order[-1]] - lights[order[-2]] > _BRIGHTER:
+        return f"the {boxes[order[-1]].tool} lies in a spot of light"
+    return None

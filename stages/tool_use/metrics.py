@@ -1,0 +1,173 @@
+"""What a release says about how its scenes were made: figures, warnings, tables and examples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, get_args
+
+import pyarrow as pa
+
+from ...schemas.tool_use.recipe import DRAWINGS, LIBRARY
+from .bank_files import ONET, segment_titles
+from .progress import Progress
+from .scene import Check, Gate, Scene
+from .scene_context import Workshop
+from .shortcuts import MOST_AUC, name_auc, placement_auc
+from .start import few
+
+_EXAMPLES_PER_CODE = 3
+_MOST_DECOYS_SEEN = 0.25
+# An AUC on fewer boxes is too loose to warn about.
+_FEWEST_BOXES = 1000
+
+_TEXTS = pa.list_(pa.string())
+_BANK = pa.schema(
+    {"name": pa.string(), "synonyms": _TEXTS, "trades": _TEXTS}
+    | dict.fromkeys(("segment", "segment_title", "origin"), pa.string())
+    | dict.fromkeys(("round", "pictures", "as_target", "as_distractor"), pa.int32())
+)
+_CHECKS = pa.schema(
+    {"id": pa.string(), "source_id": pa.string(), "round": pa.int32(), "order": pa.int32()}
+    | dict.fromkeys(("gate", "verdict", "code", "detail", "text", "picture"), pa.string())
+)
+
+
+def tables(shop: Workshop, progress: Progress) -> dict[str, pa.Table]:
+    passed, bank = [scene for scene in progress.scenes if scene.passed], shop.bank
+    targets = Counter(bank.name_of(name) for scene in passed for name in scene.key.targets)
+    others = Counter(bank.name_of(name) for scene in passed for name in scene.key.distractors)
+    tools = [
+        tool.model_dump()
+        | {
+            "segment_title": segment_titles().get(str(tool.segment)),
+            "pictures": len(shop.shelf.of(tool.names)) if shop.shelf else None,
+            "as_target": targets[tool.name],
+            "as_distractor": others[tool.name],
+        }
+        for tool in bank
+    ]
+    checks = [
+        {"id": scene.id, "source_id": scene.source_id, "round": scene.round, "order": order}
+        | check.model_dump()
+        for scene in progress.scenes
+        for order, check in enumerate(scene.checks, 1)
+    ]
+    return {
+        "tool_bank": pa.Table.from_pylist(tools, _BANK),
+        "checks": pa.Table.from_pylist(checks, _CHECKS),
+    }
+
+
+def figures(shop: Workshop, progress: Progress) -> dict[str, Any]:
+    settings, scenes, met = shop.settings, progress.scenes, progress.passed()
+    passed = [scene for scene in scenes if scene.passed]
+    decoys = [seen for scene in scenes for seen in scene.decoys]
+    return {
+        "drafted": len(scenes),
+        "passed": len(passed),
+        "quotas": [
+            {"targets": size, "wanted": quota, "passed": met[size]}
+            for size, quota in progress.quotas.items()
+        ],
+        "gates": {gate: _yield(scenes, gate) for gate in get_args(Gate)},
+        "rounds": [own.model_dump() for own in progress.rounds],
+        "sets_dropped": progress.dropped,
+        "bank": bank_figures(shop, progress),
+        "scenes": {
+            "targets": _mean([len(scene.key.targets) for scene in passed]),
+            "distractors": _mean([len(scene.key.distractors) for scene in passed]),
+            "ordered": _mean([scene.key.ordered for scene in passed]),
+        },
+        "decoys": {"asked": len(decoys), "seen": sum(decoys)},
+        "auc": {"placement": placement_auc(passed, shop.seed), "name": name_auc(passed)},
+        "uses": {
+            "library": settings.procedures == LIBRARY,
+            "drawings": settings.is_collage and settings.pictures == DRAWINGS,
+            "onet": any(tool.origin == ONET for tool in shop.bank),
+        },
+    }
+
+
+def bank_figures(shop: Workshop, progress: Progress) -> dict[str, Any]:
+    origins = Counter(tool.origin for tool in shop.bank)
+    return {
+        "listed": progress.listed,
+        "tools": len(shop.bank),
+        "origins": dict(origins.most_common()),
+        "segments": len({tool.segment for tool in shop.bank} - {None}),
+        "unclassed": sum(tool.segment is None for tool in shop.bank),
+        "pictured": len(shop.showable(shop.bank)) if shop.shelf else None,
+    }
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return round(fmean(values), 4) if values else None
+
+
+def _yield(scenes: Sequence[Scene], gate: Gate) -> dict[str, Any]:
+    fates: Counter[str] = Counter()
+    found: Counter[str] = Counter()
+    for scene in scenes:
+        own = [check for check in scene.checks if check.gate == gate]
+        found.update(str(check.code) for check in own if check.code)
+        if own and own[-1] is (scene.failure or scene.doubt):
+            fates["rejected" if scene.failure else "doubtful"] += 1
+        # Otherwise it was sent back, and its last draft did not get this far.
+        elif own and own[-1].verdict in ("passed", "corrected"):
+            fates["mended" if any(check.code for check in own) else "clean"] += 1
+    counts = {fate: fates[fate] for fate in ("clean", "mended", "doubtful", "rejected")}
+    return {"entered": fates.total(), **counts, "found": dict(found.most_common())}
+
+
+def examples(shop: Workshop, progress: Progress) -> list[dict[str, Any]]:
+    """Of each kind of finding a few, those of scenes that were given up first."""
+    kinds: dict[tuple[int, str], list[tuple[Scene, Check]]] = defaultdict(list)
+    for scene in sorted(progress.scenes, key=lambda scene: (scene.passed, scene.id)):
+        for code, check in {(check.gate, check.code): check for check in scene.checks}.items():
+            if check.code:
+                kinds[get_args(Gate).index(code[0]), check.code].append((scene, check))
+    return [
+        check.model_dump()
+        | {
+            "location": check.picture and str(shop.blobs.path(check.picture)),
+            "answer": scene.key.answer,
+            "outcome": "passed later"
+            if scene.passed
+            else "in doubt"
+            if scene.doubt
+            else "rejected",
+        }
+        for kind in sorted(kinds)
+        for scene, check in kinds[kind][:_EXAMPLES_PER_CODE]
+    ]
+
+
+def picture_notes(shop: Workshop, progress: Progress) -> list[str]:
+    used = {name for own in progress.procedures for name in (*own.targets, *own.likenesses)}
+    names = sorted(used) or [tool.name for tool in shop.bank]
+    lacking = [name for name in names if not shop.can_show(name)]
+    note = f"{len(lacking):,} tools have no picture, and are in no scene: {few(lacking)}"
+    return [note] if lacking else []
+
+
+def warnings(shop: Workshop, progress: Progress, figures: dict[str, Any]) -> list[str]:
+    notes = progress.notes + picture_notes(shop, progress)
+    notes += [
+        f"only {quota['passed']:,} of the {quota['wanted']:,} scenes wanted with "
+        f"{quota['targets']} target(s) passed the gates"
+        for quota in figures["quotas"]
+        if quota["passed"] < quota["wanted"]
+    ]
+    asked, seen = figures["decoys"].values()
+    if seen > max(1, _MOST_DECOYS_SEEN * asked):
+        notes.append(
+            f"QC-III saw a tool that was not in the picture in {seen:,} of {asked:,} tries, so it "
+            "would miss many that were left out; name a stronger inspector or detector"
+        )
+    boxes = sum(len(scene.key.boxes) for scene in progress.scenes if scene.passed)
+    if boxes >= _FEWEST_BOXES and (auc := figures["auc"]["placement"] or 0) > MOST_AUC:
+        notes.append(
+            f"a box's place and size tell targets from distractors with an AUC of {auc:.2f}; "
+            "tools of one shape may be targets too often"
+        )
+    return notes

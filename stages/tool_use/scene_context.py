@@ -1,0 +1,36 @@
+"""What the steps that make a scene work with."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...models.pinning import PinnedModel
+from ...schemas.tool_use.recipe import Tools
+from ..sources.media import BlobStore
+from .bank import Bank, Tool
+from .role_models import Crew
+from .tool_pictures import Shelf
+
+# Given a stage, a key and a function, returns that function's JSON value, computed or stored.
+Remember = Callable[[str, object, Callable[[], dict[str, Any]]], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    settings: Tools
+    seed: int
+    crew: Crew
+    bank: Bank
+    # None where a model draws, which needs no pictures of tools.
+    shelf: Shelf | None
+    detector: PinnedModel | None
+    blobs: BlobStore
+    remember: Remember
+    # Announces so many pieces of a stage's work.
+    plan: Callable[[str, int], None]
+
+    def can_show(self, name: str) -> bool:
+        return self.shelf is None or bool(self.shelf.of(self.bank.names_of(name)))
+
+    def showable(self, tools: Iterable[Tool]) -> list[Tool]:
+        return [tool for tool in tools if self.can_show(tool.name)]

@@ -1,0 +1,130 @@
+"""The pictures of single tools that collages are made of."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageFilter
+from pydantic import BaseModel
+
+from ...core.drawing.drawings import TOOL_DRAWINGS
+from ...core.errors import InputError, RowError
+from ...core.hashing import file_digest
+from ...core.media.media_roots import require_inside
+from ...core.media.pictures import decode_picture, require_loadable
+from ...schemas.item import Medium
+from ...schemas.item_pictures import picture_bytes
+from ...schemas.tool_use.names import tidy_name, tool_key
+from ...schemas.tool_use.recipe import DRAWINGS
+from ..formats.files import PICTURE_SUFFIXES, absolute, printable
+from .bank import Bank
+
+_SIDE = 512
+_COPY_NUMBER = re.compile(r"[\s_-]*\(?\d+\)?$")
+# A backdrop is plain if this share of the border lies within this distance of one colour.
+_PLAIN_SHARE, _PLAIN_DISTANCE = 0.93, 22
+_SMALLEST_CUT = 0.02
+_SHARP_SHARE = 0.85
+
+
+class Part(BaseModel, frozen=True):
+    # Relative to the shelf's folder.
+    name: str
+    path: Path
+    hash: str
+
+
+class Shelf(BaseModel):
+    # By the key of the tool's name.
+    parts: dict[str, list[Part]] = {}
+    labels: dict[str, str] = {}
+    notes: list[str] = []
+
+    def of(self, names: Iterable[str]) -> list[Part]:
+        """The pictures of a tool that has these names."""
+        keys = dict.fromkeys(map(tool_key, names))
+        return [part for key in keys for part in self.parts.get(key, ())]
+
+
+def read_shelf(written: str, base: Path, bank: Bank) -> Shelf:
+    shipped = written == DRAWINGS
+    root = TOOL_DRAWINGS if shipped else absolute(base, written)
+    shelf, broken = Shelf(), []
+    for path in sorted(root.rglob("*")):
+        name = printable(path.relative_to(root).as_posix())
+        # An SVG file can draw in any other file, so only our own are rendered.
+        wanted = path.suffix.lower() in ((".svg",) if shipped else PICTURE_SUFFIXES)
+        if not wanted or not path.is_file() or re.search(r"(^|/)(\.|__MACOSX)", name):
+            continue
+        if not shipped:
+            require_inside([path], root)
+        part, label = Part(name=name, path=path, hash=file_digest(path)), _label(name, bank)
+        try:
+            if not shipped:
+                _decoded(part)
+        except RowError as error:
+            broken.append(f"{name} {error.detail}")
+            continue
+        shelf.parts.setdefault(tool_key(label), []).append(part)
+        shelf.labels[tool_key(label)] = label
+    if not shelf.parts:
+        raise InputError(
+            f"tools.pictures: no usable picture in {root}. Give a folder of files such as "
+            f"hammer.png, or of folders such as hammer/1.jpg. {''.join(broken[:1])}".strip()
+        )
+    if broken:
+        shelf.notes.append(f"{len(broken)} tool pictures were left out: {'; '.join(broken[:5])}")
+    return shelf
+
+
+def _label(name: str, bank: Bank) -> str:
+    """The folder's name or else the file's, whichever the bank knows."""
+    path = Path(name)
+    labels = [path.parent.name, path.stem, _COPY_NUMBER.sub("", path.stem)]
+    labels = [tidy_name(label.replace("-", " ")) for label in labels]
+    return next(filter(bank.find, labels), labels[0] or labels[2] or labels[1])
+
+
+def _decoded(part: Part) -> Image.Image:
+    require_loadable(part.path)
+    data = picture_bytes(Medium("image", part.name, part.hash, str(part.path), part.hash))
+    if part.path.suffix == ".svg":
+        import resvg_py
+
+        svg = data.decode()
+        data = bytes(resvg_py.svg_to_bytes(svg, width=_SIDE, height=_SIDE, skip_system_fonts=True))
+    image = decode_picture(data, lambda image: image.convert("RGBA"))
+    image.thumbnail((_SIDE, _SIDE))
+    if image.getchannel("A").point(lambda alpha: 255 * (alpha > 127)).getbbox() is None:
+        raise RowError("broken_media", "is wholly transparent; replace it")
+    return image
+
+
+@lru_cache(maxsize=256)
+def cut_out(part: Part) -> Image.Image:
+    """Without a plain backdrop. A photograph that cannot be cut cleanly stays whole, as a print."""
+    image = _decoded(part)
+    if np.asarray(image.getchannel("A")).min() > 0 and (mask := _foreground(image)):
+        image.putalpha(mask)
+    return image.crop(image.getchannel("A").getbbox())
+
+
+def _foreground(image: Image.Image) -> Image.Image | None:
+    from scipy import ndimage
+
+    pixels = np.asarray(image.convert("RGB"), np.int16)
+    border = np.ones(pixels.shape[:2], bool)
+    border[1:-1, 1:-1] = False
+    distance = np.abs(pixels - np.median(pixels[border], axis=0)).max(axis=2)
+    alike = distance <= _PLAIN_DISTANCE
+    regions = ndimage.label(alike)[0]
+    kept = ndimage.binary_opening(~np.isin(regions, regions[border & alike]))
+    if alike[border].mean() < _PLAIN_SHARE or kept.mean() < _SMALLEST_CUT:
+        return None
+    # A faint outline runs through a soft shadow, or through a tool of the backdrop's colour.
+    outline = kept & ~ndimage.binary_erosion(kept)
+    if (ndimage.maximum_filter(distance, 7)[outline] > 2 * _PLAIN_DISTANCE).mean() < _SHARP_SHARE:
+        return None
+    return Image.fromarray(kept.astype(np.uint8) * 255).filter(ImageFilter.GaussianBlur(0.7))

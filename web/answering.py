@@ -1,0 +1,175 @@
+"""The pages on which a person answers. They are given nothing that a model would not see."""
+
+from http import HTTPStatus
+from pathlib import Path
+
+from ..core.errors import InputError, RowError, excerpt
+from ..core.hashing import digest
+from ..core.media.pictures import decode_picture
+from ..evaluator.pointing import convention
+from ..evaluator.suite import HIDDEN_SCENE, Entry, open_suite
+from ..schemas.item import IMAGE_MARKER, LETTERS, Item, Medium
+from ..stages.review.corrections import typed
+from ..stages.review.recipe_location import whereabouts
+from ..stages.sources.values import as_text
+from .answer_sheet import AnswerSheet, Row
+from .deciding import not_saved
+from .layout import lay_out
+from .server import NOT_FOUND, Form, Response, page, redirect, refusal
+
+# A share of 1 lies outside the picture.
+_LAST_SHARE = 0.99999
+
+
+class Answering:
+    def __init__(self, release: Path, path: Path | None, name: str, split: str | None) -> None:
+        self._suite = suite = open_suite(release, split)
+        usual = f"{suite.manifest.name}.answers.jsonl"
+        path = path or whereabouts(release, suite.manifest).usual_file(usual, "--predictions")
+        self.sheet = AnswerSheet(path, _name(name))
+        askable = (entry for entry in suite.entries if _is_askable(entry.item))
+        # Splits and sources are mixed, so that whoever stops early has answered a fair sample.
+        self._entries = sorted(askable, key=lambda entry: digest(entry.item.id))
+        self.unaskable = len(suite.entries) - len(self._entries)
+        if not self._entries:
+            raise InputError(
+                f"every item of {release} lacks a picture or video, so none can be answered. "
+                "Build it with its media."
+            )
+
+    def counts(self) -> dict[str, int]:
+        answered = sum(self.sheet.answer_to(entry) is not None for entry in self._entries)
+        return {"answered": answered, "unanswered": len(self._entries) - answered}
+
+    def get(self, place: str, query: Form) -> Response:
+        if place and not place.isdecimal():
+            return NOT_FOUND
+        problem = self.file_problem()
+        return self._page(int(place) if place else self._next_open(0), problem)
+
+    def post(self, at: int, query: Form, form: Form) -> Response:
+        if at >= len(self._entries):
+            return refusal(HTTPStatus.BAD_REQUEST, "That is no item.")
+        try:
+            self.sheet.record(self._entries[at], self._answer(self._entries[at], form))
+        except (RowError, InputError, OSError) as error:
+            return self._page(at, *not_saved(error), written=form.get("response"))
+        return redirect(str(self._next_open(at + 1)))
+
+    def farewell(self) -> Response:
+        return self._page(len(self._entries), None, finished=True)
+
+    def file_problem(self) -> str | None:
+        try:
+            self.sheet.refresh()
+        except (InputError, OSError) as error:
+            return str(error)
+        return None
+
+    def _next_open(self, start: int) -> int:
+        entries = self._entries
+        open_ = (at for at in range(start, len(entries)) if not self.sheet.answer_to(entries[at]))
+        return next(open_, len(entries))
+
+    def _pictures(self, entry: Entry) -> list[bytes]:
+        return next(self._suite.pictures([entry]))[1] if entry.item.pictures else []
+
+    def _page(
+        self,
+        at: int,
+        problem: str | None,
+        code: HTTPStatus = HTTPStatus.OK,
+        written: str | None = None,
+        finished: bool = False,
+    ) -> Response:
+        values = {
+            "name": self._suite.manifest.name,
+            "person": self.sheet.name,
+            "path": self.sheet.path,
+            "counts": self.counts(),
+            "total": len(self._entries),
+            "at": min(at, len(self._entries)),
+            "problem": problem,
+            "finished": finished,
+        }
+        if at >= len(self._entries):
+            return page("review_answer.html", **values, layout=None)
+        entry = self._entries[at]
+        given = self.sheet.answer_to(entry) or {}
+        return page(
+            "review_answer.html",
+            code,
+            **values,
+            layout=lay_out(_keyless(entry.item), self._pictures(entry)),
+            kind=_kind(entry),
+            letters=LETTERS,
+            given=given.get("response"),
+            written=given.get("response", "") if written is None else written,
+            click=given.get("click"),
+        )
+
+    def _answer(self, entry: Entry, form: Form) -> Row:
+        item, kind = entry.item, _kind(entry)
+        if "pass" in form:
+            # It scores 0, as a model's empty reply does. No line at all would not count.
+            return {"response": ""}
+        if kind == "points":
+            return self._point(entry, form)
+        if (text := as_text(form.get("response"), "the answer")) is None:
+            raise RowError("no_answer", "the answer is empty")
+        if item.choices and text not in LETTERS[: len(item.choices)]:
+            raise RowError("bad_answer", f"{excerpt(text)} is the letter of no option")
+        return {"response": typed(item, text) if kind in ("yes_no", "number") else text}
+
+    def _point(self, entry: Entry, form: Form) -> Row:
+        """The page gives shares of the picture's sides, and the scorer wants the item's own."""
+        try:
+            shares = [float(form[axis]) for axis in "xy"]
+        except (KeyError, ValueError):
+            shares = [-1]
+        if not all(0 <= share <= 1 for share in shares):
+            raise RowError("bad_answer", "click a point of the picture")
+        x, y = (min(round(share, 5), _LAST_SHARE) for share in shares)
+        match convention(entry, None):
+            case "pixels":
+                width, height = decode_picture(self._pictures(entry)[0]).size
+                first, second = x * width, y * height
+            case "thousand_yx":
+                first, second = 1000 * y, 1000 * x
+            case other:
+                scale = {"unit": 1, "percent": 100, "thousand": 1000}[other]
+                first, second = scale * x, scale * y
+        return {"response": f"[({first:.5f}, {second:.5f})]", "click": [x, y]}
+
+
+def _name(written: str) -> str:
+    try:
+        name = as_text(written, "--name")
+    except RowError as error:
+        raise InputError(f"{error.detail}.") from None
+    if name is None:
+        raise InputError("--name is empty. Give the name under which to score the answers.")
+    return name
+
+
+def _is_askable(item: Item) -> bool:
+    """As in `eval`: nothing that the item shows may be absent."""
+    kinds = [medium.kind for medium in item.media]
+    shown = all(
+        kinds[at + 1 : at + 2] == ["frame"] if medium.kind == "video" else medium.present
+        for at, medium in enumerate(item.media)
+    )
+    return shown and bool(item.media or not IMAGE_MARKER.search(item.question))
+
+
+def _kind(entry: Entry) -> str:
+    if entry.scene or entry.scoring.get(HIDDEN_SCENE):
+        return "scene"
+    unpictured = entry.item.answer_type == "points" and not entry.item.pictures
+    return "text" if unpictured else entry.item.answer_type
+
+
+def _keyless(item: Item) -> Item:
+    """Ids and hashes may cover the key, and file names may spell it."""
+    media = [Medium(m.kind, None, "", hash="shown") for m in item.pictures]
+    return Item("", "", question=item.question, choices=item.choices, media=media)

@@ -1,0 +1,101 @@
+"""A release's items, and what the file of decisions says of each at this moment."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from ..evaluator.suite import open_suite
+from ..schemas.decisions import Decision, Standing, add_decision, read_decisions, standing_on
+from ..schemas.dimensions import DimensionSet
+from ..schemas.item import Item
+from ..schemas.release import HELD, table_file, verified_file
+from ..stages.review.apply import forms_of
+from ..stages.review.corrections import changed_fields
+from ..stages.review.recipe_location import whereabouts
+from .cases import Case, load_cases
+
+STATES = ("undecided", "accepted", "rejected", "corrected", "relabelled")
+
+
+@dataclass(frozen=True)
+class Status:
+    """An item as the next build will have it."""
+
+    item: Item
+    dimension: str | None
+    standing: Standing
+    states: list[str]
+
+
+class Queue:
+    def __init__(self, release: Path, path: Path | None) -> None:
+        self._suite = suite = open_suite(release)
+        self.name = suite.manifest.name
+        place = whereabouts(release, suite.manifest)
+        self.path = path or place.usual_file(place.review, "--decisions")
+        self.advice = place.advice(self.path)
+        defined = verified_file(release, suite.manifest, "dimensions.json").read_bytes()
+        self.dimensions = DimensionSet.model_validate_json(defined)
+        self.cases = load_cases(suite, read_decisions(self.path))
+        self.places = {case.item.id: at for at, case in enumerate(self.cases)}
+        self._undecided = [self._status(case, Standing()) for case in self.cases]
+        self.statuses = self._undecided
+        # The items whose decisions all name another form of them.
+        self.lapsed: set[int] = set()
+        self._stamp: object = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what another server, an editor or git did to the file."""
+        stat = self.path.stat() if self.path.exists() else None
+        stamp = (stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat else ()
+        if stamp == self._stamp:
+            return
+        decisions, statuses, lapsed = read_decisions(self.path), self._undecided.copy(), set()
+        for at in {self.places[id_] for id_, _ in decisions if id_ in self.places}:
+            case = self.cases[at]
+            if standing := standing_on(decisions, case.item.id, case.hashes):
+                known = self.statuses[at]
+                statuses[at] = known if known.standing == standing else self._status(case, standing)
+            else:
+                lapsed.add(at)
+        self.statuses, self.lapsed, self._stamp = statuses, lapsed, stamp
+
+    def _status(self, case: Case, standing: Standing) -> Status:
+        item = case.item if case.left_out else forms_of(case.item, standing, self.path)[-1]
+        holds = {
+            "undecided": not (standing.decision if case.held else standing or case.left_out),
+            "accepted": standing.decision == "accept",
+            "rejected": standing.decision == "reject",
+            "corrected": standing.corrections
+            and (case.left_out or changed_fields(case.item, item)),
+            "relabelled": standing.dimension,
+        }
+        states = [state for state in STATES if holds[state]]
+        return Status(item, standing.dimension or case.row["dimension"], standing, states)
+
+    def pictures(self, case: Case) -> list[bytes]:
+        if case.entry:
+            return next(self._suite.pictures([case.entry]))[1] if case.item.pictures else []
+        if case.left_out:
+            return []
+        path, own = self._suite.folder / table_file(HELD), [("id", "=", case.item.id)]
+        (images,) = pq.read_table(path, columns=["images"], filters=own)["images"].to_pylist()
+        return [image["bytes"] for image in images]
+
+    def decide(self, decision: Decision) -> None:
+        add_decision(self.path, decision)
+
+    def tally(self) -> dict[str, int]:
+        """The items in each state, and those that are held and still `waiting`."""
+        counts = dict.fromkeys((*STATES, "waiting"), 0)
+        for case, status in zip(self.cases, self.statuses, strict=True):
+            for state in () if case.left_out else status.states:
+                counts[state] += 1
+            counts["waiting"] += case.held and "undecided" in status.states
+        return counts
+
+    def counts(self) -> dict[str, int]:
+        tally = self.tally()
+        return {name: tally[name] for name in ("accepted", "rejected", "waiting")}
