@@ -49,7 +49,7 @@ gpu: $(READY)
 
 harnesses: $(READY) $(HARNESSES)/lmms-eval/.installed $(HARNESSES)/inspect/.installed
 	BENCHLOOM_LMMS_EVAL=$(HARNESSES)/lmms-eval BENCHLOOM_INSPECT=$(HARNESSES)/inspect \
-	$(BIN)/pytest -s tests/test_export_harnesses.py $(ARGS)
+	$(BIN)/pytest -s tests/exchange/test_export_harnesses.py $(ARGS)
 
 $(HARNESSES)/lmms-eval/.installed: PACKAGES = lmms-eval==0.7.3 'filelock<4'
 $(HARNESSES)/inspect/.installed: PACKAGES = inspect-ai==0.3.298 openai pillow

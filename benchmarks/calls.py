@@ -16,7 +16,7 @@ import yaml
 from benchloom import api
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from model_server import ModelServer, vote
+from support.model_server import ModelServer, vote
 
 CONCURRENCY = 64
 LATENCIES = (1.0, 0.5)

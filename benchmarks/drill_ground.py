@@ -16,9 +16,9 @@ from drill_processes import BENCHLOOM, SCHEDULER, WORKER, Watch, kill, release_s
 from benchloom.core.hashing import folder_digests
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from chat_support import PRICE, SKILLS, skill_rows
-from model_server import ModelServer, by_first_word
 from support import picture
+from support.chat import PRICE, SKILLS, skill_rows
+from support.model_server import ModelServer, by_first_word
 
 ITEMS, PICTURES, CONCURRENCY = 30, 6, 4
 PATIENCE_SECONDS = 300

@@ -13,7 +13,7 @@ from benchloom.schemas.release import Published
 from benchloom.stages.release.placement import replacing
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from key_guessing import guessing_accuracy
+from support.key_guessing import guessing_accuracy
 
 
 def measure(shared: Path, work: Path) -> None:

@@ -4,7 +4,12 @@ import sys
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from interval_trials import EFFECTS, extended_coverage, grouped_coverage, least_plain_coverage
+from support.interval_trials import (
+    EFFECTS,
+    extended_coverage,
+    grouped_coverage,
+    least_plain_coverage,
+)
 
 DRAWS = 2000
 

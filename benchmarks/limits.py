@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from limit_cases import CASES, tried
+from support.limit_cases import CASES, tried
 
 MEMORY_CAP = 6 * 2**30
 

@@ -18,9 +18,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from timing import BENCHLOOM, Timed, timed
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from model_server import KEY, ModelServer
-from scene_support import FAULTS, Workshop, config
 from support import table
+from support.model_server import KEY, ModelServer
+from support.scenes import FAULTS, Workshop, config
 
 
 def _build(work: Path, *arguments: str, **environment: str) -> tuple[dict, Timed]:

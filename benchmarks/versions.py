@@ -24,7 +24,7 @@ from benchloom.stages.selection.refill import Standing, select_around
 from benchloom.stages.selection.select import select_items
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-from model_server import ModelServer, vote
+from support.model_server import ModelServer, vote
 
 FIRST_SHARE = 0.7
 SIZES = (280, 400)

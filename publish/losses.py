@@ -1,7 +1,7 @@
 """What a commit would give away or overwrite, given what the repository holds."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -46,7 +46,7 @@ def _names(value: Any) -> set[str]:
 
 
 def _forgotten(name: str, remote: Remote, form: Form) -> Iterator[str]:
-    parts = (form.stored.splits, form.stored.sources, form.private.fields)
+    parts: list[Iterable[str]] = [form.stored.splits, form.stored.sources, form.private.fields]
     for (key, (what, option)), own in zip(_OPTIONS.items(), parts, strict=True):
         if shown := _withheld(remote, key).intersection(own) - set(getattr(form.published, key)):
             yield (

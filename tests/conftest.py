@@ -1,10 +1,10 @@
 import os
 
 import pytest
-from eval_support import mixed_release
 from hypothesis import settings
-from model_server import KEY, ModelServer
 from support import Project
+from support.evaluation import mixed_release
+from support.model_server import KEY, ModelServer
 
 # `datasets` would otherwise report each load to the Hub.
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"

@@ -14,7 +14,8 @@ from ...evaluator.tool_use.names import Match, Task
 from ...evaluator.tool_use.paper import Plan, Selection, k_name, score_plan, score_recognition
 from ...evaluator.tool_use.scene import Scene
 from ...stages.formats.files import find_files
-from ...stages.formats.table import Row, Table, readable_rows
+from ...stages.formats.grid import readable_rows
+from ...stages.formats.table import Row, Table
 from ...stages.results.records import label as cell_text
 from . import files
 from .files import Label

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core import limits
 from ...core.errors import InputError
-from .table import Row, column_key
+from .table import Row, Table, column_key
 
 HEADER_SEARCH_ROWS = 30
 _LONGEST_NAME = 200
@@ -85,3 +85,13 @@ def _problem(columns: list[str], cells: Cells) -> str | None:
         if column_key(first) in _TOTALS and not any(map(str.isalpha, "".join(others))):
             return _TOTALS_ROW
     return None
+
+
+def readable_rows(table: Table, notes: list[str]) -> Iterator[Row]:
+    for row in table.rows():
+        if row.problem in NOT_DATA:
+            notes.append(f"{table.name}, {row.place}: passed over; {row.problem}")
+        elif row.problem:
+            raise InputError(f"{table.name}, {row.place}: {row.problem}.")
+        else:
+            yield row

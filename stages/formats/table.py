@@ -10,7 +10,6 @@ from typing import Any
 
 from ...core import limits
 from ...core.errors import InputError
-from .grid import NOT_DATA
 
 
 @dataclass(frozen=True)
@@ -72,13 +71,3 @@ def undecodable(name: str, encoding: str) -> InputError:
         f"{name}: not {encoding.removesuffix('-sig')} text. Save it as UTF-8; or, for a "
         "recipe's source, set `encoding` (such as utf-16 or cp1252)."
     )
-
-
-def readable_rows(table: Table, notes: list[str]) -> Iterator[Row]:
-    for row in table.rows():
-        if row.problem in NOT_DATA:
-            notes.append(f"{table.name}, {row.place}: passed over; {row.problem}")
-        elif row.problem:
-            raise InputError(f"{table.name}, {row.place}: {row.problem}.")
-        else:
-            yield row

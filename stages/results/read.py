@@ -17,7 +17,8 @@ from ...evaluator.tool_use.names import Task
 from ...evaluator.verdicts import VERDICTS
 from ...exchange.phystool import results
 from ..formats.files import absolute, find_files, open_file
-from ..formats.table import ReadOptions, Row, Table, readable_rows
+from ..formats.grid import readable_rows
+from ..formats.table import ReadOptions, Row, Table
 from . import inspect_ai, lmms_eval
 from .matching import ItemIndex
 from .records import NotResultsError, Record, Wanted

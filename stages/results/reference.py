@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ...core.errors import InputError, RowError, excerpt
 from ..formats.files import find_files, open_file
-from ..formats.table import ReadOptions, column_key, readable_rows
+from ..formats.grid import readable_rows
+from ..formats.table import ReadOptions, column_key
 from ..sources.free_answers import read_number
 from ..sources.values import as_text
 

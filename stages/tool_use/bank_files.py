@@ -16,7 +16,8 @@ from ...schemas.tool_use.names import LONGEST_NAME, singular_name, tidy_name, to
 from ...schemas.tool_use.recipe import STARTER
 from ..formats.delimited import open_delimited
 from ..formats.files import absolute, find_files, open_file
-from ..formats.table import ReadOptions, Row, Table, column_key, readable_rows, text_lines
+from ..formats.grid import readable_rows
+from ..formats.table import ReadOptions, Row, Table, column_key, text_lines
 from ..sources.free_answers import read_number
 from ..sources.values import as_text, structured
 from .bank import Tool
