@@ -74,7 +74,7 @@ def build(
         from ..schemas.release import REPORT
         from ..stages.release.placement import prepare, require_replaceable
         from ..stages.release.yours import edit_notes
-        from ..stages.review.recipe_location import record_whereabouts
+        from ..stages.review.recipe_location import record_recipe_location
 
         (require_replaceable if dry_run else prepare)(folder, *_names(settings, base, folder))
         edits = [] if dry_run else edit_notes(folder)
@@ -86,7 +86,7 @@ def build(
         with opened_engine(runner, workers, beam_options, on_progress) as engine:
             run = run_build(settings, base, folder, StageCache(cache), engine, dry_run, on_progress)
         if not dry_run:
-            record_whereabouts(folder, base, settings.review_file)
+            record_recipe_location(folder, base, settings.review_file)
     result = run.result or {}
     result["warnings"] += run.warnings + edits
     if not result.get("audit", {}).get("passed", True):

@@ -40,7 +40,7 @@ def eval_agent(
 ) -> AgentResult:
     """Have `agent` write the code that asks `model` and scores its replies, or saved ones."""
     from ..evaluator.calling import CALLS, calling
-    from ..evaluator.eval_agent.job import Commission
+    from ..evaluator.eval_agent.job import AgentJob
     from ..evaluator.eval_agent.sandbox import require_sandbox
     from ..evaluator.eval_agent.writing import Writer
     from ..evaluator.suite import open_suite
@@ -73,11 +73,11 @@ def eval_agent(
             given = reader.scores(result_files(listed(verdicts, "--verdicts"), Path.cwd(), "score"))
         with calling(folder, settings, on_progress) as caller:
             writer = Writer(caller, caller.endpoint(agent), rounds, sandbox)
-            commission = Commission(writer, suite, notes, samples, limit, reader.source)
+            job = AgentJob(writer, suite, notes, samples, limit, reader.source)
             if model:
                 target, root = caller.endpoint(model), optional_path(media_root)
-                with viewing(commission.asked, settings, root, folder / CALLS) as views:
-                    replies = commission.write_inference(target, views)
-            result = commission.write_scorer(replies, given)
+                with viewing(job.asked, settings, root, folder / CALLS) as views:
+                    replies = job.write_inference(target, views)
+            result = job.write_scorer(replies, given)
             result["warnings"] = suite.manifest.audit_notes + reader.notes + result["warnings"]
             return AgentResult(**result, spend=caller.spend())

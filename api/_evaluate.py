@@ -50,7 +50,7 @@ def evaluate(
     from ..evaluator.eval_agent.sandbox import Code
     from ..evaluator.idle_settings import require_points, require_prompted, require_used_in_asking
     from ..evaluator.judge import judge_replies
-    from ..evaluator.leaderboard import closed_part, require_room_for_scores, scoreboard
+    from ..evaluator.leaderboard import closed_part, leaderboard, require_room_for_scores
     from ..evaluator.run import Run
     from ..evaluator.scoring import Scorer
     from ..evaluator.simulated.items import asks_reason, needs_world
@@ -102,9 +102,9 @@ def evaluate(
             endpoints = [caller.endpoint(name, run.revision(name)) for name in names]
             agent = None
             if any(map(is_task, suite.entries)):
-                from ..evaluator.agent_tasks.running import Running
+                from ..evaluator.agent_tasks.running import TaskRunner
 
-                agent = Running.of(caller, suite, run)
+                agent = TaskRunner.of(caller, suite, run)
             askings = [
                 Asking(caller, own, chosen, asker, scene_task, plays, agent) for own in endpoints
             ]
@@ -135,6 +135,6 @@ def evaluate(
             # A trial with a small limit must not cut down what earlier models were scored on.
             scored = scored.first(limit and max(limit, run.reach(scored.entries)))
             scoring = Scorer(scored, verdicts, None, grader, scenes, marking)
-            notes += agent.cautions(suite) if agent else []
-            board = scoreboard(scoring, replies, folder, notes, detections.ceiling(suite.entries))
+            notes += agent.warnings(suite) if agent else []
+            board = leaderboard(scoring, replies, folder, notes, detections.ceiling(suite.entries))
             return ScoreResult(**board, spend=caller.spend())

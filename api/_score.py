@@ -41,7 +41,7 @@ def score(
     """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
     from ..evaluator.eval_agent.sandbox import Code
     from ..evaluator.idle_settings import require_points, require_used_in_scoring
-    from ..evaluator.leaderboard import closed_part, require_room_for_scores, scoreboard
+    from ..evaluator.leaderboard import closed_part, leaderboard, require_room_for_scores
     from ..evaluator.run import require_task
     from ..evaluator.scoring import Scorer
     from ..evaluator.suite import open_suite
@@ -106,7 +106,9 @@ def score(
             Scorer(suite, verdicts, chosen, code, scenes, marking),
             detections.ceiling(suite.entries),
         )
-        board = scoreboard(scoring, replies, folder, reader.notes, ceiling, optional_path(runs_out))
+        board = leaderboard(
+            scoring, replies, folder, reader.notes, ceiling, optional_path(runs_out)
+        )
     if not any(figures["counts"]["askable"] for figures in board["models"].values()):
         board["errors"].append("none of these items can be scored. The warnings say why.")
     return ScoreResult(**board, spend=spend)

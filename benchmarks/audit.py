@@ -14,7 +14,7 @@ from benchloom.schemas.item import LETTERS
 from benchloom.schemas.source_recipe import Source
 from benchloom.stages.audit.dataset import Dataset
 from benchloom.stages.audit.past_results import suspect_keys
-from benchloom.stages.audit.run import Examination
+from benchloom.stages.audit.run import AuditRun
 from benchloom.stages.results.matching import ItemIndex
 from benchloom.stages.results.past import read_past
 from benchloom.stages.results.read import result_files
@@ -63,7 +63,7 @@ def _false_alarms(name: str, items: list) -> None:
             )
             for item in draw.sample(items, SAMPLE)
         ]
-        found = Examination(Dataset(name, sample, {}), AuditSettings(false_alarms=RATE), Path())
+        found = AuditRun(Dataset(name, sample, {}), AuditSettings(false_alarms=RATE), Path())
         found.run(STATISTICAL)
         alarms.update({finding.check for finding in found.findings})
     shares = ", ".join(f"{check} {alarms[check] / TRIALS:.1%}" for check in STATISTICAL)

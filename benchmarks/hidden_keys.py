@@ -8,7 +8,7 @@ import yaml
 
 from benchloom import api
 from benchloom.evaluator.suite import open_suite
-from benchloom.publish.public_copy import Form
+from benchloom.publish.public_copy import PublicCopy
 from benchloom.schemas.release import Published
 from benchloom.stages.release.placement import replacing
 
@@ -44,5 +44,5 @@ def measure(shared: Path, work: Path) -> None:
             release = build("release", own, **settings)
             with replacing(work / "public", "piqa") as folder:
                 published = Published(repo="lab/piqa", hidden=["test"])
-                Form(open_suite(release), published).write({}, folder, link=False)
+                PublicCopy(open_suite(release), published).write({}, folder, link=False)
             print(f"{method}, {way}: {guessing_accuracy(release, work / 'public'):.1%}", flush=True)

@@ -20,7 +20,7 @@ from benchloom.core.media.pictures import scaled_jpeg
 from benchloom.models.chat.client import Client
 from benchloom.models.chat.endpoint import Endpoint
 from benchloom.models.chat.reply_cache import ReplyCache
-from benchloom.models.chat.spend_ledger import Account
+from benchloom.models.chat.spend_ledger import SpendLedger
 from benchloom.models.pinning import PinnedModel, folder_revision, remote_revision
 from benchloom.prompts.library import Prompts
 from benchloom.schemas.models import ModelSettings
@@ -30,10 +30,10 @@ from benchloom.stages.sources.media import BlobStore
 from benchloom.stages.tool_use.bank import Bank
 from benchloom.stages.tool_use.collage import SIZE, scatter
 from benchloom.stages.tool_use.inspection import inspect
-from benchloom.stages.tool_use.role_models import Crew
-from benchloom.stages.tool_use.scene import Scene
+from benchloom.stages.tool_use.role_models import SceneModels
 from benchloom.stages.tool_use.scene_context import Workshop
-from benchloom.stages.tool_use.tool_pictures import Shelf, read_shelf
+from benchloom.stages.tool_use.scene_draft import Scene
+from benchloom.stages.tool_use.tool_pictures import ToolPictures, read_tool_pictures
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 DETECTOR = "google/owlvit-base-patch32"
@@ -43,13 +43,13 @@ PAIRS = 50
 PAIRS_WHEN_TILED = 12
 
 
-def _scenes(shelf: Shelf, blobs: BlobStore, pairs: int) -> list[Scene]:
+def _scenes(tool_pictures: ToolPictures, blobs: BlobStore, pairs: int) -> list[Scene]:
     """Slot 0 is whole, and slot 1 lacks a tool."""
     scenes = []
     for number in range(pairs):
         names = random.Random(number).sample(TOOLS, 4)
         for slot in (0, 1):
-            made = scatter({name: shelf.of([name]) for name in names[slot:]}, number, 0.25)
+            made = scatter({name: tool_pictures.of([name]) for name in names[slot:]}, number, 0.25)
             key = SceneKey(targets=names[:1], steps=[1], distractors=names[1:])
             scene = Scene(
                 set_id=str(number), slot=slot, round=1, size=1, trade="", task="", key=key
@@ -74,16 +74,18 @@ def _share(count: int, total: int) -> str:
     return f"{count} of {total} ({low:.0%} to {high:.0%})"
 
 
-def _judge(work: Path, shelf: Shelf, label: str, model: PinnedModel, pairs: int) -> None:
+def _judge(
+    work: Path, tool_pictures: ToolPictures, label: str, model: PinnedModel, pairs: int
+) -> None:
     blobs, detects = BlobStore(work / "pictures"), model.kind == "detector"
-    scenes = _scenes(shelf, blobs, pairs)
+    scenes = _scenes(tool_pictures, blobs, pairs)
     roles = {} if detects else {"inspector": Endpoint(f"local:{SMOLVLM}", ModelSettings(), model)}
-    with closing(Account(work / "spend.sqlite", label, None)) as account:
-        crew = Crew(Client(ReplyCache(work / "replies"), account, Prompts(), 1), roles)
+    with closing(SpendLedger(work / "spend.sqlite", label, None)) as account:
+        crew = SceneModels(Client(ReplyCache(work / "replies"), account, Prompts(), 1), roles)
         settings = Tools(procedures="library", one_by_one=True)
         unstored = (lambda stage, key, compute: compute(), lambda stage, amount: None)
         shop = Workshop(
-            settings, 0, crew, Bank(), shelf, model if detects else None, blobs, *unstored
+            settings, 0, crew, Bank(), tool_pictures, model if detects else None, blobs, *unstored
         )
         inspect(shop, scenes, 0)
     print(label)
@@ -108,13 +110,13 @@ def measure(shared: Path, work: Path) -> None:
     recipe = {"pipeline": "tools", "tools": tools | {"bank": []}, "embed": {"image": "none"}}
     (work / "photos.yaml").write_text(yaml.safe_dump(recipe | {"dimensions": {"method": "column"}}))
     print(f"a build from the photographs: {api.build(work / 'photos.yaml').counts}", flush=True)
-    shelf = read_shelf(str(photos), work, Bank())
+    tool_pictures = read_tool_pictures(str(photos), work, Bank())
     for label, model, pairs in (
         ("OWL-ViT", _pinned("detector", DETECTOR), PAIRS),
         ("SmolVLM, untiled", _untiled(work), PAIRS),
         ("SmolVLM, as published", _pinned("language", SMOLVLM), PAIRS_WHEN_TILED),
     ):
-        _judge(work, shelf, label, model, pairs)
+        _judge(work, tool_pictures, label, model, pairs)
 
 
 def _pinned(kind: str, name: str) -> PinnedModel:

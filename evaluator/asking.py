@@ -21,7 +21,7 @@ from .tool_use.names import Task
 from .views import CLOSED_LOOP, View
 
 if TYPE_CHECKING:
-    from .agent_tasks.running import Running
+    from .agent_tasks.running import TaskRunner
 
 _PLAY_PROMPTS = ("play_turn", "play_plan", "play_reason")
 
@@ -37,7 +37,7 @@ class Asking:
     # Whether there are plans, episodes or reasons to ask for.
     plays: bool = False
     # None where there are no tasks for agents.
-    agent: "Running | None" = None
+    agent: "TaskRunner | None" = None
 
     @property
     def protocol(self) -> Protocol:

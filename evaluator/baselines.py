@@ -17,7 +17,7 @@ from .suite import Entry
 from .tool_use.names import Task
 
 if TYPE_CHECKING:
-    from .agent_tasks.running import Running
+    from .agent_tasks.running import TaskRunner
     from .views import View
 
 _PREFIX = "baseline:"
@@ -52,7 +52,7 @@ class Baseline:
         self,
         entries: Sequence[Entry],
         run: Run,
-        agent: "Running | None" = None,
+        agent: "TaskRunner | None" = None,
         views: Sequence["View"] = (),
     ) -> None:
         """An agent's task takes `agent`, and its view."""

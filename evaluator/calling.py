@@ -18,7 +18,7 @@ from ..models.chat.messages import Request
 from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
 from ..models.chat.reply_validation import Answer
-from ..models.chat.spend_ledger import Account
+from ..models.chat.spend_ledger import SpendLedger
 from ..models.hardware import find_hardware
 from ..models.pinning import (
     ModelKind,
@@ -123,7 +123,7 @@ def calling(
             f"another command is writing to {folder}. Wait for it, or give `--out` another folder."
         ) from None
     cap = settings.budget.usd
-    with held, closing(Account(calls / "spend.sqlite", uuid.uuid4().hex, cap)) as account:
+    with held, closing(SpendLedger(calls / "spend.sqlite", uuid.uuid4().hex, cap)) as account:
         cache = ReplyCache(calls / "replies")
         client = Client(cache, account, prompts, settings.failures.limit, on_work=on_work)
         try:

@@ -25,7 +25,7 @@ from .storyboards import Storyboard
 from .suite import Suite
 from .summary import Summary
 from .tool_use.metrics import figure_title
-from .warnings import cautions, failures, first_failures, mixed_play
+from .warnings import failures, first_failures, mixed_play, score_warnings
 
 _PAGE = "leaderboard.html"
 
@@ -55,7 +55,7 @@ def closed_part(suite: Suite, hidden: Collection[str], notes: list[str]) -> Suit
     return closed
 
 
-def scoreboard(
+def leaderboard(
     scorer: Scorer,
     replies: Replies,
     out: Path | None,
@@ -103,7 +103,7 @@ def scoreboard(
         "warnings": [
             *manifest.audit_notes,
             *notes,
-            *cautions(models),
+            *score_warnings(models),
             *mixed_play(models),
             *first_failures(outcomes),
         ],

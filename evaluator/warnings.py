@@ -31,7 +31,7 @@ _CAUSES = {
 }
 
 
-def cautions(models: Mapping[str, Mapping[str, Any]]) -> list[str]:
+def score_warnings(models: Mapping[str, Mapping[str, Any]]) -> list[str]:
     """Models with the same caution share a line."""
     lines: dict[str, list[str]] = {}
     for model, figures in models.items():

@@ -13,7 +13,7 @@ from ..evaluator.suite import split_of
 from ..schemas.hidden_items import hidden_items
 from ..schemas.release import CARD, DATA_FOLDER, LEDGER, Published
 from .hub import Remote, Repository
-from .public_copy import Form
+from .public_copy import PublicCopy
 
 _OPTIONS = {
     "hidden": ("the answers of", "--hide-answers"),
@@ -22,7 +22,9 @@ _OPTIONS = {
 }
 
 
-def losses(repository: Repository, remote: Remote, form: Form, added: Sequence[str]) -> list[str]:
+def losses(
+    repository: Repository, remote: Remote, form: PublicCopy, added: Sequence[str]
+) -> list[str]:
     """Each with its remedy."""
     name, there = repository.name, remote.manifest.get("name")
     other = (
@@ -45,7 +47,7 @@ def _names(value: Any) -> set[str]:
     return set(map(str, value)) if isinstance(value, list | dict) else set()
 
 
-def _forgotten(name: str, remote: Remote, form: Form) -> Iterator[str]:
+def _forgotten(name: str, remote: Remote, form: PublicCopy) -> Iterator[str]:
     parts: list[Iterable[str]] = [form.stored.splits, form.stored.sources, form.private.fields]
     for (key, (what, option)), own in zip(_OPTIONS.items(), parts, strict=True):
         if shown := _withheld(remote, key).intersection(own) - set(getattr(form.published, key)):
@@ -55,7 +57,7 @@ def _forgotten(name: str, remote: Remote, form: Form) -> Iterator[str]:
             )
 
 
-def _moved_answers(repository: Repository, remote: Remote, form: Form) -> Iterator[str]:
+def _moved_answers(repository: Repository, remote: Remote, form: PublicCopy) -> Iterator[str]:
     """A build that does not extend the last one deals its items into splits anew."""
     hidden, suite = _withheld(remote, "hidden"), form.suite
     if LEDGER not in remote.files or not (hidden or form.published.hidden):
@@ -80,7 +82,7 @@ def _moved_answers(repository: Repository, remote: Remote, form: Form) -> Iterat
 
 
 def _files_in_the_way(
-    repository: Repository, remote: Remote, form: Form, added: Sequence[str]
+    repository: Repository, remote: Remote, form: PublicCopy, added: Sequence[str]
 ) -> Iterator[str]:
     others = remote.files.keys() - remote.release_files
     if CARD in added and CARD in remote.files:

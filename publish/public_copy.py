@@ -52,7 +52,7 @@ _LEDGER_ROWS = 65_536
 
 
 @dataclass
-class Form:
+class PublicCopy:
     suite: Suite
     published: Published
 

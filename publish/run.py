@@ -19,9 +19,9 @@ from ..stages.audit.release import audit_release
 from ..stages.release.placement import replacing, require_replaceable
 from .give_aways import give_aways
 from .hub import Repository
-from .public_copy import Form
+from .public_copy import PublicCopy
 from .upload import Upload
-from .warnings import hiding_cautions, media_cautions, restricted_media
+from .warnings import hiding_warnings, media_warnings, restricted_media
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ def publish_release(
     with tempfile.TemporaryDirectory(prefix="benchloom-") as work:
         folder = request.out or Path(work)
         with _readable(request.release):
-            form = Form(_opened(request.release, manifest), published)
+            form = PublicCopy(_opened(request.release, manifest), published)
             warnings = _admitted(request, form, manifest)
             with (
                 replacing(folder, manifest.name) if request.out else nullcontext(folder) as partial
@@ -139,7 +139,7 @@ def _opened(folder: Path, manifest: Manifest) -> Suite:
     return read_suite(folder, manifest.model_copy(update={"checksums": found}))
 
 
-def _admitted(request: Request, form: Form, manifest: Manifest) -> list[str]:
+def _admitted(request: Request, form: PublicCopy, manifest: Manifest) -> list[str]:
     """Refuses what could not be taken back, and returns what to warn of."""
     suite, published, public = form.suite, form.published, form.hidden.items
     refusals = [f"hiding would be in vain: {leak}" for leak in give_aways(suite, public)]
@@ -153,7 +153,7 @@ def _admitted(request: Request, form: Form, manifest: Manifest) -> list[str]:
         notes.append(f"the card is written anew, without the changes made to {suite.folder / CARD}")
     if published.failed:
         notes.append(f"it failed its audit at {', '.join(published.failed)}, and its card says so")
-    return notes + media_cautions(suite, published) + hiding_cautions(suite, published, public)
+    return notes + media_warnings(suite, published) + hiding_warnings(suite, published, public)
 
 
 @contextmanager

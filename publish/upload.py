@@ -10,7 +10,7 @@ from ..schemas.release import MANIFEST, Manifest
 from .hub import Remote, Repository
 from .hub_errors import UnreachableError, patiently
 from .losses import late_media, losses
-from .public_copy import Form
+from .public_copy import PublicCopy
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Upload:
     repository: Repository
     folder: Path
     manifest: Manifest
-    form: Form
+    form: PublicCopy
     private: bool
     force: bool
     warnings: list[str] = field(default_factory=list)

@@ -37,7 +37,7 @@ def restricted_media(suite: Suite, published: Published) -> list[str]:
     ]
 
 
-def media_cautions(suite: Suite, published: Published) -> list[str]:
+def media_warnings(suite: Suite, published: Published) -> list[str]:
     licences, pictured = suite.columns(["license"]), _pictured(suite, published)
     unknown = (i.source for i in pictured if hub_licence(licences[i.id]["license"]) == UNKNOWN)
     return [
@@ -47,7 +47,7 @@ def media_cautions(suite: Suite, published: Published) -> list[str]:
     ]
 
 
-def hiding_cautions(suite: Suite, published: Published, public: Mapping[str, Item]) -> list[str]:
+def hiding_warnings(suite: Suite, published: Published, public: Mapping[str, Item]) -> list[str]:
     """`public` has the hidden items' public forms, by their private ids."""
     items = [entry.item for entry in suite.entries if entry.item.id in public]
     absent = [

@@ -67,7 +67,7 @@ class Decision(BaseModel):
 
 
 @dataclass(frozen=True)
-class Standing:
+class DecisionState:
     """The decisions on an item that were not undone, by line and in the file's order."""
 
     lines: dict[int, Decision] = field(default_factory=dict)
@@ -99,17 +99,17 @@ class Standing:
         return {number: d.correction for number, d in self.lines.items() if d.correction}
 
 
-Decisions = Mapping[Subject, Standing]
+Decisions = Mapping[Subject, DecisionState]
 
 
-def standing_on(decisions: Decisions, id_: str, hashes: Iterable[str]) -> Standing:
+def state_of(decisions: Decisions, id_: str, hashes: Iterable[str]) -> DecisionState:
     """On any of these forms of one item."""
     found = (decisions[id_, hash_] for hash_ in hashes if (id_, hash_) in decisions)
-    lines = {number: line for standing in found for number, line in standing.lines.items()}
-    return Standing(dict(sorted(lines.items())))
+    lines = {number: line for decided in found for number, line in decided.lines.items()}
+    return DecisionState(dict(sorted(lines.items())))
 
 
-def read_decisions(path: Path) -> dict[Subject, Standing]:
+def read_decisions(path: Path) -> dict[Subject, DecisionState]:
     data = path.read_bytes() if path.exists() else b""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{path} is saved as UTF-16. Save it as UTF-8.")
@@ -128,7 +128,7 @@ def read_decisions(path: Path) -> dict[Subject, Standing]:
                 del lines[earlier]
         else:
             lines[number] = decision
-    return {subject: Standing(lines) for subject, lines in found.items() if lines}
+    return {subject: DecisionState(lines) for subject, lines in found.items() if lines}
 
 
 # The review page reads the file again after each decision.

@@ -142,8 +142,8 @@ def _held(suite: Suite, rows: dict[str, dict[str, Any]]) -> list[Case]:
 def _left_out(rows: dict[str, dict[str, Any]], decisions: Decisions) -> list[Case]:
     """Offered so that a decision can be undone after the build that applied it."""
     corrected = defaultdict(list)
-    for (id_, hash_), standing in decisions.items():
-        if standing.corrections:
+    for (id_, hash_), decided in decisions.items():
+        if decided.corrections:
             corrected[id_].append(hash_)
     return [
         Case(

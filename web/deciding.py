@@ -96,7 +96,7 @@ class Deciding:
     ) -> Response:
         queue, end = self._queue, len(self._queue.cases)
         before, after = bisect_left(matches, at), bisect_right(matches, at)
-        verdict = last is not None and last < end and queue.statuses[last].standing
+        verdict = last is not None and last < end and queue.statuses[last].decided
         values = self._common(filters, problem) | {
             "total": len(matches),
             "previous": matches[before - 1] if before else None,
@@ -125,7 +125,7 @@ class Deciding:
             fixed=why_key_is_fixed(status.item),
             correcting=correcting,
             typed=form if correcting else correction_form(status.item),
-            note=status.standing.note if form is None else form.get("note", ""),
+            note=status.decided.note if form is None else form.get("note", ""),
         )
 
     def _with_related(self, flag: Flag) -> dict[str, Any]:

@@ -75,7 +75,7 @@ class Finder:
 
     def _holds(self, at: int, words: list[str]) -> bool:
         status = self._queue.statuses[at]
-        item, notes = status.item, (line.note for line in status.standing.lines.values())
+        item, notes = status.item, (line.note for line in status.decided.lines.values())
         own = (item.id, item.source_id, item.question, item.answer, *item.answers, *notes)
         text = "\n".join(filter(None, (*own, *(item.choices or ())))).casefold()
         return all(word in text for word in words)

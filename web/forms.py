@@ -35,7 +35,7 @@ def correction_form(item: Item) -> Form:
 
 def decision_of(form: Form, case: Case, status: Status, dimensions: Sequence[str]) -> Decision:
     if "undo" in form:
-        for line in status.standing.lines.values():
+        for line in status.decided.lines.values():
             if line.token == form["undo"]:
                 return line.undone()
         raise RowError("stale", "that decision has been undone already")

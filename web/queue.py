@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from ..evaluator.suite import open_suite
-from ..schemas.decisions import Decision, Standing, add_decision, read_decisions, standing_on
+from ..schemas.decisions import Decision, DecisionState, add_decision, read_decisions, state_of
 from ..schemas.dimensions import DimensionSet
 from ..schemas.item import Item
 from ..schemas.release import HELD, table_file, verified_file
@@ -24,7 +24,7 @@ class Status:
 
     item: Item
     dimension: str | None
-    standing: Standing
+    decided: DecisionState
     states: list[str]
 
 
@@ -39,7 +39,7 @@ class Queue:
         self.dimensions = DimensionSet.model_validate_json(defined)
         self.cases = load_cases(suite, read_decisions(self.path))
         self.places = {case.item.id: at for at, case in enumerate(self.cases)}
-        self._undecided = [self._status(case, Standing()) for case in self.cases]
+        self._undecided = [self._status(case, DecisionState()) for case in self.cases]
         self.statuses = self._undecided
         # The items whose decisions all name another form of them.
         self.lapsed: set[int] = set()
@@ -55,25 +55,24 @@ class Queue:
         decisions, statuses, lapsed = read_decisions(self.path), self._undecided.copy(), set()
         for at in {self.places[id_] for id_, _ in decisions if id_ in self.places}:
             case = self.cases[at]
-            if standing := standing_on(decisions, case.item.id, case.hashes):
+            if decided := state_of(decisions, case.item.id, case.hashes):
                 known = self.statuses[at]
-                statuses[at] = known if known.standing == standing else self._status(case, standing)
+                statuses[at] = known if known.decided == decided else self._status(case, decided)
             else:
                 lapsed.add(at)
         self.statuses, self.lapsed, self._stamp = statuses, lapsed, stamp
 
-    def _status(self, case: Case, standing: Standing) -> Status:
-        item = case.item if case.left_out else forms_of(case.item, standing, self.path)[-1]
+    def _status(self, case: Case, decided: DecisionState) -> Status:
+        item = case.item if case.left_out else forms_of(case.item, decided, self.path)[-1]
         holds = {
-            "undecided": not (standing.decision if case.held else standing or case.left_out),
-            "accepted": standing.decision == "accept",
-            "rejected": standing.decision == "reject",
-            "corrected": standing.corrections
-            and (case.left_out or changed_fields(case.item, item)),
-            "relabelled": standing.dimension,
+            "undecided": not (decided.decision if case.held else decided or case.left_out),
+            "accepted": decided.decision == "accept",
+            "rejected": decided.decision == "reject",
+            "corrected": decided.corrections and (case.left_out or changed_fields(case.item, item)),
+            "relabelled": decided.dimension,
         }
         states = [state for state in STATES if holds[state]]
-        return Status(item, standing.dimension or case.row["dimension"], standing, states)
+        return Status(item, decided.dimension or case.row["dimension"], decided, states)
 
     def pictures(self, case: Case) -> list[bytes]:
         if case.entry:

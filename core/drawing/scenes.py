@@ -81,7 +81,7 @@ class Thing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scene:
+class OutdoorScene:
     id: str
     land: Landscape
     things: list[Thing]
@@ -122,7 +122,9 @@ def extras(rng: Random, on_land: int, in_sky: int, without: Sequence[str] = ()) 
     return sorted(chosen, key=lambda kind: -KINDS[kind].size)
 
 
-def compose(rng: Random, cast: Sequence[str], others: Sequence[str], zoom: float = 1) -> Scene:
+def compose(
+    rng: Random, cast: Sequence[str], others: Sequence[str], zoom: float = 1
+) -> OutdoorScene:
     """All of `cast` is there, smaller if it must be, and as many `others` as then find room."""
     name = digest("scene", rng.getrandbits(64), cast, others, zoom)
     rng = Random(name)
@@ -137,7 +139,7 @@ def compose(rng: Random, cast: Sequence[str], others: Sequence[str], zoom: float
     for kind in others:
         if thing := _place(rng, kind, zoom, land, things):
             things.append(thing)
-    return Scene(name, land, things)
+    return OutdoorScene(name, land, things)
 
 
 def _place(

@@ -14,9 +14,9 @@ from ...models.chat.messages import Message, Picture, Reply, Request
 from ...models.chat.reply_validation import Answer
 from ...models.chat.showing import interleaved
 from ...schemas.agent_tasks.records import Event, Trace, Turn
-from .image_store import Album, decoded_input
+from .image_store import ImageStore, decoded_input
 from .steps import code_in, final_answer, steps_of, tagged_answer, told
-from .toolset import Kit
+from .toolset import Toolset
 
 _NO_CALLS_LEFT = "Error: this was not run, as no calls are left."
 
@@ -25,7 +25,7 @@ _NO_CALLS_LEFT = "Error: this was not run, as no calls are left."
 class Work:
     """An attempt's events and pictures. Between its turns it holds no picture in memory."""
 
-    album: Album
+    image_store: ImageStore
     # Each gives an encoded picture.
     inputs: Sequence[Callable[[], bytes]]
     events: list[Event] = field(default_factory=list)
@@ -37,7 +37,9 @@ class Work:
         """Returns their sizes."""
         sizes = []
         for index, data in enumerate(read() for read in self.inputs):
-            self.views[index] = self.album.view(picture := decoded_input(data), bytes_digest(data))
+            self.views[index] = self.image_store.view(
+                picture := decoded_input(data), bytes_digest(data)
+            )
             sizes.append(picture.size)
         return sizes
 
@@ -46,18 +48,21 @@ class Work:
         with ExitStack() as files:
             inputs = [decoded_input(read()) for read in self.inputs]
             # Pillow decodes only those that a tool goes on to read.
-            made = (files.enter_context(Image.open(self.album.folder / n)) for n in self.results)
+            made = (
+                files.enter_context(Image.open(self.image_store.folder / n)) for n in self.results
+            )
             bench = Workbench.of(instruments, [*inputs, *made])
             bench.events, held = self.events, len(bench.pictures)
             yield bench
             for index, picture in enumerate(bench.pictures[held:], held):
-                self.results.append(self.album.keep(picture))
-                self.views[index] = self.album.view(picture, self.results[-1])
+                self.results.append(self.image_store.keep(picture))
+                self.views[index] = self.image_store.view(picture, self.results[-1])
 
     def trace(self, keep_inputs: bool = False, **fields: Any) -> Trace:
         """`keep_inputs` is for pictures that the release lacks, and that scoring will need."""
         inputs = [
-            self.album.keep(decoded_input(read())) if keep_inputs else None for read in self.inputs
+            self.image_store.keep(decoded_input(read())) if keep_inputs else None
+            for read in self.inputs
         ]
         return Trace(events=self.events, images=[*inputs, *self.results], **fields)
 
@@ -74,15 +79,20 @@ class Attempt:
     """Raises `RowError` if a picture cannot be decoded."""
 
     def __init__(
-        self, kit: Kit, work: Work, question: str, blank: Request, keep: Callable[[Ended], None]
+        self,
+        toolset: Toolset,
+        work: Work,
+        question: str,
+        blank: Request,
+        keep: Callable[[Ended], None],
     ) -> None:
         """`blank` has all of each request but the messages and the tools."""
-        self._kit, self._work, self._blank, self._keep = kit, work, blank, keep
+        self._kit, self._work, self._blank, self._keep = toolset, work, blank, keep
         self._turns: list[Turn] = []
-        self._last_turn = kit.settings.rounds == 1
-        text = kit.prompts.render("agent_task", sizes=work.show_inputs(), question=question)
+        self._last_turn = toolset.settings.rounds == 1
+        text = toolset.prompts.render("agent_task", sizes=work.show_inputs(), question=question)
         parts = interleaved(text, {index + 1: view for index, view in work.views.items()})
-        self._messages = [kit.system, Message("user", (*parts, *self._notice))]
+        self._messages = [toolset.system, Message("user", (*parts, *self._notice))]
 
     def request(self) -> Request:
         return replace(self._blank, messages=tuple(self._messages), tools=self._kit.tools)

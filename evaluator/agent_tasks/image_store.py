@@ -35,7 +35,7 @@ def file_within(folder: Path, name: str) -> Path | None:
 
 
 @dataclass(frozen=True)
-class Album:
+class ImageStore:
     """Files are named by their content, so attempts that make the same picture share it."""
 
     folder: Path

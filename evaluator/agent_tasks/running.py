@@ -17,20 +17,20 @@ from ..run import Run, row_of
 from ..suite import Suite
 from ..views import CLOSED_LOOP, View
 from .attempt import Attempt, Ended, Work, blank_request
-from .image_store import Album
+from .image_store import ImageStore
 from .items import key_of
 from .steps import told
-from .toolset import PROMPTS, RECORD, Kit
+from .toolset import PROMPTS, RECORD, Toolset
 
 
 @dataclass(frozen=True)
-class Running:
+class TaskRunner:
     caller: Caller
-    kit: Kit
+    toolset: Toolset
     run: Run
 
     @classmethod
-    def of(cls, caller: Caller, suite: Suite, run: Run) -> "Running":
+    def of(cls, caller: Caller, suite: Suite, run: Run) -> "TaskRunner":
         settings, corpus = caller.settings.agent, None
         if settings.corpus:
             if not (corpus := Path(settings.corpus).expanduser()).exists():
@@ -41,20 +41,20 @@ class Running:
             from ..eval_agent.sandbox import require_sandbox
 
             require_sandbox()
-        kit = Kit.of(settings, caller.client.prompts, corpus, run.folder / RECORD)
-        return cls(caller, kit, run)
+        toolset = Toolset.of(settings, caller.client.prompts, corpus, run.folder / RECORD)
+        return cls(caller, toolset, run)
 
     @property
     def protocol(self) -> dict[str, Any]:
         """What has to stay the same for one model in a run."""
-        settings = self.kit.settings
+        settings = self.toolset.settings
         same = settings.model_dump(mode="json", exclude={"web", "corpus"})
-        prompts = {name: self.kit.prompts.text(name) for name in PROMPTS}
+        prompts = {name: self.toolset.prompts.text(name) for name in PROMPTS}
         return same | {"web.backend": settings.web.backend} | prompts
 
-    def cautions(self, suite: Suite) -> list[str]:
+    def warnings(self, suite: Suite) -> list[str]:
         axes = ([own.axis for own in key_of(entry).checkpoints] for entry in suite.entries)
-        if self.kit.web or not (count := sum("S" in own for own in axes)):
+        if self.toolset.web or not (count := sum("S" in own for own in axes)):
             return []
         return [
             f"{count:,} tasks need the web, and there is no corpus, so no web tool was offered; "
@@ -63,25 +63,27 @@ class Running:
 
     def ask(self, model: Endpoint, views: Sequence[View]) -> None:
         """A finished attempt is not made again, unless its web calls are to be replayed."""
-        identity = self.kit.identity
+        identity = self.toolset.identity
         due = [view for view in views if not self._is_finished(model.name, view, identity)]
         attempts = self._attempts(model, due, identity)
         converse(self.caller, f"agent {model.name}", model, attempts, len(due))
 
     def _is_finished(self, name: str, view: View, identity: str) -> bool:
         trace = self.run.trace(name, view.entry)
-        if not trace or self.kit.settings.web.replay or trace.meta.get("kit") != identity:
+        if not trace or self.toolset.settings.web.replay or trace.meta.get("kit") != identity:
             return False
-        return trace.ending in ("answered", "out_of_turns") and Album(self.run.folder).holds(trace)
+        return trace.ending in ("answered", "out_of_turns") and ImageStore(self.run.folder).holds(
+            trace
+        )
 
-    def _attempts(self, model: Endpoint, views: Sequence[View], kit: str) -> Iterator[Attempt]:
+    def _attempts(self, model: Endpoint, views: Sequence[View], toolset: str) -> Iterator[Attempt]:
         blank = blank_request(model, self.caller.settings.max_tokens)
 
         def keep(view: View, came: dict[str, Any]) -> None:
             self.run.keep(row_of(model.name, view.entry) | came)
 
         def end(view: View, work: Work, ended: Ended) -> None:
-            last, trace = ended.last, _traced(view, work, **ended.fields, meta={"kit": kit})
+            last, trace = ended.last, _traced(view, work, **ended.fields, meta={"kit": toolset})
             keep(view, {"response": last.text, "stop": last.stop, "served_by": last.model} | trace)
 
         for view in views:
@@ -89,7 +91,7 @@ class Running:
                 work, question = self._work(view), view.entry.item.question
                 if view.shown and not model.settings.vision:
                     raise RowError("no_vision", "the item has a picture")
-                yield Attempt(self.kit, work, question, blank, partial(end, view, work))
+                yield Attempt(self.toolset, work, question, blank, partial(end, view, work))
             except RowError as error:
                 keep(view, {"stop": "not_asked", "response": f"{error.code}: {error.detail}"})
 
@@ -97,7 +99,7 @@ class Running:
         """A baseline's trace. One that is `solving` first makes the reference calls."""
         work, turns = self._work(view), []
         if reference := key_of(view.entry).reference if solving else []:
-            with work.bench(self.kit.instruments) as bench:
+            with work.bench(self.toolset.instruments) as bench:
                 for turn, call in enumerate(reference):
                     result = told(bench.call(call.tool, call.arguments, turn))
                     calls = [(call.tool, json.dumps(call.arguments))]
@@ -107,7 +109,7 @@ class Running:
     def _work(self, view: View) -> Work:
         if view.lack and view.lack != CLOSED_LOOP:
             raise RowError(*view.lack.split(": ", 1))
-        return Work(Album(self.run.folder), [shown.picture.read for shown in view.shown])
+        return Work(ImageStore(self.run.folder), [shown.picture.read for shown in view.shown])
 
 
 def _traced(view: View, work: Work, **fields: Any) -> dict[str, Any]:

@@ -19,7 +19,7 @@ PROMPTS = ("agent", "agent_task", "agent_last")
 
 
 @dataclass(frozen=True)
-class Kit:
+class Toolset:
     settings: Agent
     prompts: Prompts
     instruments: list[Instrument]
@@ -27,7 +27,7 @@ class Kit:
     web: str | None
 
     @classmethod
-    def of(cls, settings: Agent, prompts: Prompts, corpus: Path | None, record: Path) -> "Kit":
+    def of(cls, settings: Agent, prompts: Prompts, corpus: Path | None, record: Path) -> "Toolset":
         live = settings.web.backend == "live"
         documents = read_corpus(corpus) if corpus and not live else None
         others = web_tools(settings.web, documents, record)

@@ -25,7 +25,7 @@ _FILES = {"evaluator": "infer.py", "scorer": "score.py"}
 
 
 @dataclass
-class Commission:
+class AgentJob:
     writer: Writer
     suite: Suite
     notes: str

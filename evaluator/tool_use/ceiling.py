@@ -15,10 +15,10 @@ from ...models.detectors import Detection, detect
 from ...models.pinning import PinnedModel
 from ...schemas.tool_use.key import Box, SceneKey
 from ..suite import Entry, Suite
-from .absent_tools import Strangers
+from .absent_tools import AbsentTools
 from .metrics import Scored, scene_figures
 from .names import normal
-from .scene import Scene
+from .scene_names import SceneNames
 
 DETECTIONS = "detected_tools.jsonl"
 _FORMAT = 1
@@ -40,7 +40,7 @@ class Sighting(BaseModel):
     absent: dict[str, Detection]
 
 
-def _key(entry: Entry, scene: Scene) -> str:
+def _key(entry: Entry, scene: SceneNames) -> str:
     return digest([medium.hash for medium in entry.item.media], scene.visible)
 
 
@@ -66,8 +66,8 @@ class Detections:
     ) -> None:
         """What was seen is in `out` afterwards, however the looking ended."""
         keys = {e.item.id: e.scene for e in suite.entries if e.scene and e.item.pictures}
-        scenes = {item: Scene.of(key) for item, key in keys.items()}
-        strangers, due = Strangers(keys.values()), []
+        scenes = {item: SceneNames.of(key) for item, key in keys.items()}
+        absent_tools, due = AbsentTools(keys.values()), []
         for entry in (entry for entry in suite.entries if entry.item.id in scenes):
             place = (model.name, _key(entry, scenes[entry.item.id]))
             # Moving a row to the end makes its detector the last one.
@@ -78,7 +78,7 @@ class Detections:
         try:
             for done, (entry, pictures) in enumerate(suite.pictures(due), 1):
                 scene = scenes[entry.item.id]
-                absent = strangers.to(scene, len(scene.visible))
+                absent = absent_tools.to(scene, len(scene.visible))
                 found = detect(model, decode_picture(pictures[0]), [*scene.visible, *absent])
                 self._rows[model.name, _key(entry, scene)] = Sighting(
                     detector=model.name,
@@ -99,7 +99,9 @@ class Detections:
             (entry, entry.scene, row)
             for entry in (entries if self.detector else ())
             if entry.scene
-            and (row := self._rows.get((str(self.detector), _key(entry, Scene.of(entry.scene)))))
+            and (
+                row := self._rows.get((str(self.detector), _key(entry, SceneNames.of(entry.scene))))
+            )
         ]
         if not seen:
             return None

@@ -14,10 +14,10 @@ from ..outcomes import Replies
 from ..scoring import settled_outcome
 from ..suite import Entry
 from ..verdicts import MOST_CONTROLS, Verdicts
-from .absent_tools import Strangers
+from .absent_tools import AbsentTools
 from .names import distinct, normal
 from .replies import SceneRules, name_key
-from .scene import Scene
+from .scene_names import SceneNames
 
 _NAMES_IN_A_CALL = 20
 
@@ -69,16 +69,16 @@ def _cases(
     entries: Sequence[Entry], replies: Replies, verdicts: Verdicts, rules: SceneRules
 ) -> Iterator[_Case]:
     scenes = [(entry, entry.scene) for entry in entries if entry.scene]
-    strangers, room = Strangers(key for _, key in scenes), MOST_CONTROLS
+    absent, room = AbsentTools(key for _, key in scenes), MOST_CONTROLS
     for entry, key in scenes:
-        scene = Scene.of(key)
+        scene = SceneNames.of(key)
         said = {
             name
             for own in replies.values()
             if (reply := own.get(entry.item.id)) and not settled_outcome(entry, reply)
             for name in rules.unmatched(scene, rules.read(scene, reply.response))
         }
-        controls = [name for name in strangers.to(scene, 1) if name not in said] if room else []
+        controls = [name for name in absent.to(scene, 1) if name not in said] if room else []
         room -= len(controls) if said else 0
         if any(not verdicts.decided(name_key(entry, key, name)) for name in said):
             due = sorted(

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from .names import Match, distinct, normal
-from .scene import Scene
+from .scene_names import SceneNames
 
 PlanOutcome = Literal["exact", "extra_only", "out_of_order", "substitute", "missing_only"]
 
@@ -39,13 +39,13 @@ def k_name(k: int) -> str:
     return f"k={k}"
 
 
-def score_recognition(scene: Scene, names: Sequence[str], match: Match) -> Selection:
+def score_recognition(scene: SceneNames, names: Sequence[str], match: Match) -> Selection:
     said = distinct(names)
     fitting = [tools for name in said if (tools := scene.tools_named(name, match))]
     return Selection(*_rates(_most_pairs(fitting, scene.visible), len(said), len(scene.visible)))
 
 
-def score_plan(scene: Scene, names: Sequence[str], ks: Sequence[int] = DEFAULT_K) -> Plan:
+def score_plan(scene: SceneNames, names: Sequence[str], ks: Sequence[int] = DEFAULT_K) -> Plan:
     names = list(filter(None, map(normal, names)))
     chosen = [scene.target_named(name) for name in names]
     count = len(scene.targets)
@@ -63,7 +63,7 @@ def _rates(hits: int, said: int, wanted: int) -> tuple[float, float, float]:
     return ratio(hits, said), ratio(hits, wanted), ratio(2 * hits, said + wanted)
 
 
-def _taken(scene: Scene, chosen: Sequence[str | None]) -> list[bool]:
+def _taken(scene: SceneNames, chosen: Sequence[str | None]) -> list[bool]:
     """Whether each choice advances the job. Finishing a step at the first chance loses no plan."""
     by_step: dict[int, list[str | None]] = defaultdict(list)
     for target, step in zip(scene.targets, scene.steps, strict=True):
@@ -79,7 +79,7 @@ def _taken(scene: Scene, chosen: Sequence[str | None]) -> list[bool]:
     return taken
 
 
-def _outcome(scene: Scene, chosen: Sequence[str | None], completes: bool) -> PlanOutcome:
+def _outcome(scene: SceneNames, chosen: Sequence[str | None], completes: bool) -> PlanOutcome:
     wanted, given = Counter[str | None](scene.targets), Counter(chosen)
     if completes:
         return "extra_only" if given - wanted else "exact"

@@ -14,7 +14,7 @@ from ..verdicts import CREDIT, Verdicts
 from .metrics import scene_figures, scored
 from .names import Match, Task
 from .paper import Plan, Selection, score_plan, score_recognition
-from .scene import Scene
+from .scene_names import SceneNames
 from .tool_lists import read_tools
 
 # Beyond these a reply is rambling, and a judge would be paid to read it.
@@ -40,10 +40,10 @@ class SceneRules:
             )
         return cls(task or "planning", match or "exact")
 
-    def read(self, scene: Scene, response: str) -> list[str]:
+    def read(self, scene: SceneNames, response: str) -> list[str]:
         return read_tools(response, scene.spellings, self.task == "recognition") or []
 
-    def unmatched(self, scene: Scene, names: Sequence[str]) -> list[str]:
+    def unmatched(self, scene: SceneNames, names: Sequence[str]) -> list[str]:
         """The names that are left for a judge."""
         scene = scene.respelt(names)
         left = [
@@ -56,7 +56,7 @@ class SceneRules:
         return [name for name in left if not scene.tools_named(name, self.match)]
 
     def outcome(self, entry: Entry, key: SceneKey, response: str, verdicts: Verdicts) -> Outcome:
-        scene = Scene.of(key)
+        scene = SceneNames.of(key)
         if not (names := self.read(scene, response)):
             return UNPARSED
         meant, unjudged = {}, 0
@@ -81,7 +81,7 @@ class SceneRules:
         scenes, every, unanswered = [], [], 0
         for entry, outcome in zip(entries, outcomes, strict=True):
             if key := entry.scene:
-                score = outcome.scene or self._score(Scene.of(key), [])
+                score = outcome.scene or self._score(SceneNames.of(key), [])
                 lacking = outcome.status in ("error", "missing")
                 # Photographs that were never asked must not pass for hard ones.
                 side = None if lacking else key.photograph
@@ -93,7 +93,7 @@ class SceneRules:
         unjudged = sum(outcome.unjudged for outcome in outcomes)
         return scene_figures(scenes, every) | {"unanswered": unanswered, "unjudged": unjudged}
 
-    def _score(self, scene: Scene, names: Sequence[str]) -> Selection:
+    def _score(self, scene: SceneNames, names: Sequence[str]) -> Selection:
         if self.task == "planning":
             return score_plan(scene, names)
         return score_recognition(scene, names, self.match)

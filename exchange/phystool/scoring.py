@@ -12,7 +12,7 @@ from ...evaluator.tool_use import upstream
 from ...evaluator.tool_use.metrics import Scored, scene_figures, scored, start_values
 from ...evaluator.tool_use.names import Match, Task
 from ...evaluator.tool_use.paper import Plan, Selection, k_name, score_plan, score_recognition
-from ...evaluator.tool_use.scene import Scene
+from ...evaluator.tool_use.scene_names import SceneNames
 from ...stages.formats.files import find_files
 from ...stages.formats.grid import readable_rows
 from ...stages.formats.table import Row, Table
@@ -167,7 +167,7 @@ class ToolFiles:
         return next(iter(self.labels.values()))
 
     def _score(self, label: Label, names: Sequence[str]) -> Selection:
-        scene = Scene.of(label.key, label.visible)
+        scene = SceneNames.of(label.key, label.visible)
         if self.task == "planning":
             return score_plan(scene, names, self.ks)
         return score_recognition(scene, names, self.match)

@@ -45,7 +45,7 @@ def write_phystool(job: Job) -> int:
     write_json(data / PHYSTOOL_LABELS, labels)
     write_json(data / PHYSTOOL_INPUTS, inputs)
     write_json(data / PHYSTOOL_ALIASES, {names[e.item.id]: key.aliases for e, key in scenes})
-    job.warnings.extend(_cautions(scenes, len(suite.entries)))
+    job.warnings.extend(_warnings(scenes, len(suite.entries)))
     return len(scenes)
 
 
@@ -81,16 +81,16 @@ def _label(
     return label | {k: v for k, v in meta.items() if k not in label and k not in _NOT_FROM_META}
 
 
-def _cautions(scenes: list[tuple[Entry, SceneKey]], items: int) -> list[str]:
-    cautions = []
+def _warnings(scenes: list[tuple[Entry, SceneKey]], items: int) -> list[str]:
+    warnings = []
     if items > len(scenes):
-        cautions.append(f"left out {items - len(scenes):,} items that are not scenes of tool use")
+        warnings.append(f"left out {items - len(scenes):,} items that are not scenes of tool use")
     if absent := sum(not entry.item.pictures for entry, _ in scenes):
-        cautions.append(f"the release lacks the pictures of {absent:,} scenes, and so does this")
+        warnings.append(f"the release lacks the pictures of {absent:,} scenes, and so does this")
     targets = {target for _, key in scenes for target in key.targets}
     if cut := [target for target in targets if split_names(target) != [trimmed(target)]]:
-        cautions.append(
+        warnings.append(
             f"{len(cut):,} targets, such as {excerpt(min(cut))}, have a comma or a final dot, "
             "so a plan in this format can name them only by an alias"
         )
-    return cautions
+    return warnings

@@ -8,8 +8,8 @@ from typing import TypeVar
 from ...core.errors import BenchloomError
 from .costs import Cost, billed_cost, most_cost
 from .messages import Call
-from .retrying_sender import Line
-from .service import BatchResult, ServiceError, Trouble
+from .retrying_sender import RetryingSender
+from .service import BatchResult, FailureKind, ServiceError
 from .spend_ledger import OpenBatch
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ _LONGEST_POLL_SECONDS = 60
 _CLOCK_SLACK_SECONDS = 3600
 
 
-def collect_open(line: Line, on_work: Callable[[str, int], None]) -> None:
+def collect_open(line: RetryingSender, on_work: Callable[[str, int], None]) -> None:
     """Wait for every batch that is out, this run's or an earlier one's, and keep its replies."""
     pause = _FIRST_POLL_SECONDS
     seen: set[str] = set()
@@ -34,7 +34,7 @@ def collect_open(line: Line, on_work: Callable[[str, int], None]) -> None:
             pause = min(2 * pause, _LONGEST_POLL_SECONDS)
 
 
-def submit(line: Line, stage: str, calls: Sequence[Call]) -> None:
+def submit(line: RetryingSender, stage: str, calls: Sequence[Call]) -> None:
     """Send as many calls as the budget allows for now."""
     for group in _groups(line, calls):
         line.sleep(0)
@@ -47,7 +47,7 @@ def submit(line: Line, stage: str, calls: Sequence[Call]) -> None:
             return
 
 
-def _groups(line: Line, calls: Sequence[Call]) -> Iterator[list[tuple[Call, object]]]:
+def _groups(line: RetryingSender, calls: Sequence[Call]) -> Iterator[list[tuple[Call, object]]]:
     backend, total = line.hosted, 0
     group: list[tuple[Call, object]] = []
     for call in calls:
@@ -60,12 +60,12 @@ def _groups(line: Line, calls: Sequence[Call]) -> Iterator[list[tuple[Call, obje
     yield group
 
 
-def _submit(line: Line, batch: OpenBatch, packed: list[object]) -> None:
+def _submit(line: RetryingSender, batch: OpenBatch, packed: list[object]) -> None:
     """Creating a batch twice would pay twice, so after a doubtful try it is first looked for."""
     failures: list[ServiceError] = []
 
     def doubtful() -> bool:
-        return any(error.trouble in (Trouble.LOST, Trouble.SERVER) for error in failures)
+        return any(error.kind in (FailureKind.LOST, FailureKind.SERVER) for error in failures)
 
     def create() -> str:
         return (_find(line, batch) if doubtful() else None) or line.hosted.submit(
@@ -80,11 +80,11 @@ def _submit(line: Line, batch: OpenBatch, packed: list[object]) -> None:
         raise
 
 
-def _find(line: Line, batch: OpenBatch) -> str | None:
+def _find(line: RetryingSender, batch: OpenBatch) -> str | None:
     return line.hosted.find(batch.label, batch.created - _CLOCK_SLACK_SECONDS)
 
 
-def _insisting(line: Line, action: Callable[[], T], failures: list[ServiceError]) -> T:
+def _insisting(line: RetryingSender, action: Callable[[], T], failures: list[ServiceError]) -> T:
     while True:
         try:
             outcome = action()
@@ -98,7 +98,7 @@ def _insisting(line: Line, action: Callable[[], T], failures: list[ServiceError]
             )
 
 
-def _collected(line: Line, batch: OpenBatch) -> bool:
+def _collected(line: RetryingSender, batch: OpenBatch) -> bool:
     remote = batch.remote or _insisting(line, partial(_find, line, batch), [])
     if remote is None:
         line.account.settle_batch(batch.label, {})
@@ -112,7 +112,7 @@ def _collected(line: Line, batch: OpenBatch) -> bool:
         try:
             return line.hosted.collect(remote)
         except ServiceError as error:
-            if error.trouble is not Trouble.NOT_FOUND:
+            if error.kind is not FailureKind.NOT_FOUND:
                 raise
         line.account.settle_batch(batch.label, dict.fromkeys(limits))
         raise line.stopped(
@@ -125,7 +125,9 @@ def _collected(line: Line, batch: OpenBatch) -> bool:
     return True
 
 
-def _keep(line: Line, batch: OpenBatch, result: BatchResult, limits: dict[str, int]) -> None:
+def _keep(
+    line: RetryingSender, batch: OpenBatch, result: BatchResult, limits: dict[str, int]
+) -> None:
     billed: dict[str, Cost | None] = {}
     stops, kept = [], 0
     for key, limit in limits.items():
@@ -134,11 +136,11 @@ def _keep(line: Line, batch: OpenBatch, result: BatchResult, limits: dict[str, i
             line.keep(key, reply, limit)
             kept += 1
         elif error := result.errors.get(key):
-            if error.trouble is Trouble.LOST:
+            if error.kind is FailureKind.LOST:
                 billed[key] = None
             if stop := line.stop_for(error):
                 stops.append(stop)
-            elif error.trouble in (Trouble.REQUEST, Trouble.POLICY) or not result.replies:
+            elif error.kind in (FailureKind.REQUEST, FailureKind.POLICY) or not result.replies:
                 line.keep(key, line.failed_reply(error), limit)
                 kept += 1
     line.account.settle_batch(batch.label, billed)

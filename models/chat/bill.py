@@ -6,7 +6,7 @@ from typing import Any
 from .costs import likely_input_tokens, price
 from .endpoint import Endpoint
 from .messages import Request, Usage
-from .spend_ledger import Account
+from .spend_ledger import SpendLedger
 
 Range = tuple[int, int]
 
@@ -23,7 +23,7 @@ class _Total:
 
 @dataclass
 class Bill:
-    account: Account
+    account: SpendLedger
     # By stage and model: the low total and the high one.
     totals: dict[tuple[str, Endpoint], tuple[_Total, _Total]] = field(default_factory=dict)
     _means: dict[tuple[str, Endpoint], float | None] = field(default_factory=dict)

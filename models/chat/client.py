@@ -19,8 +19,8 @@ from .endpoint import Endpoint
 from .messages import Call, Message, Request
 from .reply_cache import ReplyCache, StoredReply
 from .reply_validation import Answer, judge
-from .retrying_sender import Line
-from .spend_ledger import Account
+from .retrying_sender import RetryingSender
+from .spend_ledger import SpendLedger
 
 T = TypeVar("T")
 # Called with a stage, and `planned`, `computed` or `cached`, and a number of requests.
@@ -54,7 +54,7 @@ class Client:
     def __init__(
         self,
         replies: ReplyCache,
-        account: Account,
+        account: SpendLedger,
         prompts: Prompts,
         failure_limit: float,
         halted: Callable[[], bool] = lambda: False,
@@ -64,7 +64,7 @@ class Client:
         self._offline = offline
         self.prompts, self.account, self.failure_limit = prompts, account, failure_limit
         self._replies, self._halted, self._on_work = replies, halted, on_work
-        self._lines: dict[Endpoint, Line] = {}
+        self._lines: dict[Endpoint, RetryingSender] = {}
         self._outcomes: dict[Endpoint, Counter[str | None]] = defaultdict(Counter)
         self._errors_in_a_row: Counter[Endpoint] = Counter()
         self._lock = threading.Lock()
@@ -105,7 +105,7 @@ class Client:
 
         def work(model: Endpoint) -> None:
             line = self._lines.setdefault(
-                model, Line(model, self.account, self._replies, self._sleep)
+                model, RetryingSender(model, self.account, self._replies, self._sleep)
             )
             own = waiting[model]
             # Made here once, not by each thread.
@@ -119,7 +119,7 @@ class Client:
 
     def _ask(
         self,
-        line: Line,
+        line: RetryingSender,
         stage: str,
         again: bool,
         finish: Callable[[Request, Answer], None],
@@ -132,7 +132,7 @@ class Client:
 
     def _ask_in_batches(
         self,
-        line: Line,
+        line: RetryingSender,
         stage: str,
         requests: list[Request],
         again: bool,

@@ -9,7 +9,7 @@ from typing import Any
 from ...core.errors import InputError
 from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Reply, Request, Usage
-from .service import ServiceError, Trouble
+from .service import FailureKind, ServiceError
 
 _ONE_AT_A_TIME = threading.Lock()
 _NO_TOKENS = Usage(input_tokens=0, output_tokens=0)
@@ -42,7 +42,7 @@ class DiffusersBackend:
                     **{name: value for name, value in options.items() if value is not None},
                 )
         except (ValueError, TypeError, RuntimeError) as error:
-            raise ServiceError(Trouble.REQUEST, f"{type(error).__name__}: {error}") from None
+            raise ServiceError(FailureKind.REQUEST, f"{type(error).__name__}: {error}") from None
         # The safety checker hands back a black picture.
         if any(getattr(output, "nsfw_content_detected", None) or ()):
             return Reply(stop="refused", usage=_NO_TOKENS, model=self._revision)

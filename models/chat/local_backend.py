@@ -16,7 +16,7 @@ from ...core.errors import InputError
 from ...prompts.library import Prompts
 from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Message, Picture, Reply, Request, ToolCall, Usage
-from .service import ServiceError, Trouble
+from .service import FailureKind, ServiceError
 
 _TOOL_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
 # Sampling draws on torch's one generator, and one request already uses every core.
@@ -81,7 +81,9 @@ class LocalBackend:
     def _require_room(self, tokens: int) -> None:
         room = getattr(self._network.config.get_text_config(), "max_position_embeddings", tokens)
         if tokens > room:
-            raise ServiceError(Trouble.REQUEST, f"it needs {tokens} tokens; the model has {room}")
+            raise ServiceError(
+                FailureKind.REQUEST, f"it needs {tokens} tokens; the model has {room}"
+            )
 
     def _inputs(self, request: Request) -> Any:
         messages = list(request.messages)
@@ -146,7 +148,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except (TemplateError, ValueError, RuntimeError) as error:
-        raise ServiceError(Trouble.REQUEST, f"{type(error).__name__}: {error}") from None
+        raise ServiceError(FailureKind.REQUEST, f"{type(error).__name__}: {error}") from None
 
 
 def _tool_calls(text: str) -> tuple[ToolCall, ...]:

@@ -11,10 +11,10 @@ from .costs import Cost, billed_cost, most_cost
 from .endpoint import Endpoint
 from .messages import Call, Reply
 from .reply_cache import ReplyCache, StoredReply
-from .service import Backend, BatchBackend, ServiceError, Trouble
-from .spend_ledger import FREE, Account
+from .service import Backend, BatchBackend, FailureKind, ServiceError
+from .spend_ledger import FREE, SpendLedger
 
-_TRIES = {Trouble.UNREACHABLE: 5, Trouble.SERVER: 6, Trouble.LOST: 6}
+_TRIES = {FailureKind.UNREACHABLE: 5, FailureKind.SERVER: 6, FailureKind.LOST: 6}
 _FIRST_BACKOFF_SECONDS = 0.5
 _LONGEST_BACKOFF_SECONDS = 30
 # A service that asks for a longer pause, or lets nothing through for so long, stops the build.
@@ -23,11 +23,11 @@ _MESSAGE_CHARACTERS = 600
 _ERROR_CHARACTERS = 4000
 
 
-class Line:
+class RetryingSender:
     def __init__(
         self,
         model: Endpoint,
-        account: Account,
+        account: SpendLedger,
         replies: ReplyCache,
         sleep: Callable[[float], None],
     ) -> None:
@@ -73,14 +73,14 @@ class Line:
                     put(self._stored(reply, call.request.max_tokens))
                 return
             except ServiceError as error:
-                billed = None if error.trouble is Trouble.LOST else FREE
+                billed = None if error.kind is FailureKind.LOST else FREE
                 failures.append(error)
                 # Before the booking is released, so that no other call slips in.
                 self._obey(error)
             finally:
                 self.account.settle(booked, self.model, billed, most)
             if not self.worth_another_try(failures):
-                stale = not call.last_chance and failures[-1].trouble in _TRIES
+                stale = not call.last_chance and failures[-1].kind in _TRIES
                 self.keep(call.key, self.failed_reply(failures[-1]), call.request.max_tokens, stale)
                 return
 
@@ -100,9 +100,9 @@ class Line:
         error = failures[-1]
         if stop := self.stop_for(error):
             raise stop
-        tries = sum(failure.trouble is error.trouble for failure in failures)
-        if error.trouble is not Trouble.RATE and tries >= _TRIES.get(error.trouble, 1):
-            if error.trouble is Trouble.UNREACHABLE:
+        tries = sum(failure.kind is error.kind for failure in failures)
+        if error.kind is not FailureKind.RATE and tries >= _TRIES.get(error.kind, 1):
+            if error.kind is FailureKind.UNREACHABLE:
                 raise self.stopped("cannot be reached", error, "Check its address and the network")
             return False
         backoff = min(_FIRST_BACKOFF_SECONDS * 2 ** min(tries - 1, 10), _LONGEST_BACKOFF_SECONDS)
@@ -110,18 +110,18 @@ class Line:
         return True
 
     def stop_for(self, error: ServiceError) -> BenchloomError | None:
-        if error.trouble is Trouble.KEY:
+        if error.kind is FailureKind.KEY:
             variables = " or ".join(self.model.key_variables)
             remedy = f"Correct {variables}" if variables else "Name its variable in `key_env`"
             return self.stopped("did not accept the key", error, remedy)
-        if error.trouble is Trouble.QUOTA:
+        if error.kind is FailureKind.QUOTA:
             return self.stopped("has no quota left", error, "Add credit or wait for the quota")
-        if error.trouble is Trouble.NOT_FOUND:
+        if error.kind is FailureKind.NOT_FOUND:
             return self.stopped("was not found", error, "Check the model's name and `base_url`")
         stalled = time.monotonic() - self.last_progress > _PATIENCE_SECONDS
         if (error.retry_after or 0) > _PATIENCE_SECONDS:
             return self.stopped(f"asks for a pause of {error.retry_after:.0f} s", error, "Wait")
-        if error.trouble is Trouble.RATE and stalled:
+        if error.kind is FailureKind.RATE and stalled:
             return self.stopped("has let no call through for ten minutes", error, "Wait")
         return None
 
@@ -134,7 +134,7 @@ class Line:
 
     def failed_reply(self, error: ServiceError) -> Reply:
         return Reply(
-            stop="refused" if error.trouble is Trouble.POLICY else "error",
+            stop="refused" if error.kind is FailureKind.POLICY else "error",
             text=self.model.scrubbed(str(error))[:_ERROR_CHARACTERS],
         )
 

@@ -12,7 +12,7 @@ from typing import Protocol
 from .messages import Call, Reply, Request
 
 
-class Trouble(Enum):
+class FailureKind(Enum):
     KEY = auto()
     QUOTA = auto()
     NOT_FOUND = auto()
@@ -28,9 +28,9 @@ class Trouble(Enum):
 
 
 class ServiceError(Exception):
-    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.trouble, self.retry_after = trouble, retry_after
+        self.kind, self.retry_after = kind, retry_after
 
 
 @dataclass(frozen=True)
@@ -78,20 +78,20 @@ _POLICY = re.compile(r"content_policy|content_filter|moderation_blocked|invalid_
 
 def http_error(status: int, body: str, headers: Mapping[str, str]) -> ServiceError:
     if status in (401, 403) or (status == 400 and re.search("API_KEY_INVALID|API key not", body)):
-        trouble = Trouble.KEY
+        kind = FailureKind.KEY
     elif status == 402 or (status in (400, 429) and _SPENT.search(body)):
-        trouble = Trouble.QUOTA
+        kind = FailureKind.QUOTA
     elif status in (404, 405):
-        trouble = Trouble.NOT_FOUND
+        kind = FailureKind.NOT_FOUND
     elif status == 429 and "Request too large" not in body:
-        trouble = Trouble.RATE
+        kind = FailureKind.RATE
     elif status in (408, 504):
-        trouble = Trouble.LOST
+        kind = FailureKind.LOST
     elif status == 409 or status >= 500:
-        trouble = Trouble.SERVER
+        kind = FailureKind.SERVER
     else:
-        trouble = Trouble.POLICY if _POLICY.search(body) else Trouble.REQUEST
-    return ServiceError(trouble, f"HTTP {status}: {body}", _retry_after(body, headers))
+        kind = FailureKind.POLICY if _POLICY.search(body) else FailureKind.REQUEST
+    return ServiceError(kind, f"HTTP {status}: {body}", _retry_after(body, headers))
 
 
 def _retry_after(body: str, headers: Mapping[str, str]) -> float | None:
@@ -110,7 +110,7 @@ def transport_error(error: BaseException) -> ServiceError:
     """By the class's name, because the clients run on httpx or on its fork, httpx2."""
     kind = type(error).__name__
     unsent = kind in ("ConnectError", "ConnectTimeout", "UnsupportedProtocol", "ProxyError")
-    return ServiceError(Trouble.UNREACHABLE if unsent else Trouble.LOST, f"{kind}: {error}")
+    return ServiceError(FailureKind.UNREACHABLE if unsent else FailureKind.LOST, f"{kind}: {error}")
 
 
 @contextmanager
@@ -119,4 +119,4 @@ def reading_reply() -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ServiceError(Trouble.LOST, f"unreadable reply ({type(error).__name__})") from None
+        raise ServiceError(FailureKind.LOST, f"unreadable reply ({type(error).__name__})") from None

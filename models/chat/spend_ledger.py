@@ -74,10 +74,10 @@ def _service(model: Endpoint) -> str:
 
 
 def _transaction(
-    method: Callable[Concatenate["Account", P], T],
-) -> Callable[Concatenate["Account", P], T]:
+    method: Callable[Concatenate["SpendLedger", P], T],
+) -> Callable[Concatenate["SpendLedger", P], T]:
     @wraps(method)
-    def run(account: "Account", /, *values: P.args, **named: P.kwargs) -> T:
+    def run(account: "SpendLedger", /, *values: P.args, **named: P.kwargs) -> T:
         while True:
             with suppress(OvertakenError), account._writing():
                 return method(account, *values, **named)
@@ -85,7 +85,7 @@ def _transaction(
     return run
 
 
-class Account:
+class SpendLedger:
     def __init__(
         self, path: Path, run: str, cap: float | None, scratch: Path | None = None
     ) -> None:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow.parquet as pq
 
 from ...models.chat.client import NotStoredError, UnusableReplyError
+from ...models.chat.role_models import RoleModels
 from ...schemas.agent_tasks.recipe import Traces
 from ...schemas.agent_tasks.records import CORPUS, TRACES
 from ...schemas.agent_tasks.settings import Web
@@ -23,7 +24,6 @@ from ...stages.agent_tasks.pictures import chosen_pictures
 from ...stages.dimensions.estimate import estimate_calls
 from ...stages.sources.media import BlobStore
 from ...stages.sources.read import SourceItems
-from ...stages.tool_use.role_models import Crew
 from ..runtime.cache import save
 from ..runtime.context import Context
 from ..steps import versions
@@ -128,7 +128,9 @@ def _drafter(context: Context, offline: bool = False) -> Iterator["Drafter"]:
     from ...stages.agent_tasks.drafting import Drafter
 
     with asking(context, offline) as client:
-        yield Drafter(_settings(context), Crew(client, context.crew, context.recipe.failures.retry))
+        yield Drafter(
+            _settings(context), RoleModels(client, context.crew, context.recipe.failures.retry)
+        )
 
 
 def _subjects(context: Context, part: slice) -> list["Subject"]:
@@ -155,8 +157,8 @@ def draft(context: Context, piece: Piece) -> Iterator[Piece]:
     with _drafter(context) as drafter:
         drafter.draft(subjects)
     items = [item for subject in subjects for item in subject.items]
-    served = {role: sorted(names) for role, names in drafter.crew.served.items()}
-    stamps = {name: drafter.crew.client.prompts.stamp(name) for name in (*PROMPTS, "repair")}
+    served = {role: sorted(names) for role, names in drafter.models.served.items()}
+    stamps = {name: drafter.models.client.prompts.stamp(name) for name in (*PROMPTS, "repair")}
 
     def compute(folder: Path, _: BlobStore) -> None:
         save_items(folder / "items.parquet", items)
@@ -182,7 +184,7 @@ def preview_drafts(context: Context, ingested: Ingested) -> Iterator[None]:
         sources[TRACES] = items
         if context.models:
             pool = [item for own in sources.values() for item in own if item.fate is None]
-            settled, client = versions.carried_dimensions(context), drafter.crew.client
+            settled, client = versions.carried_dimensions(context), drafter.models.client
             estimate += estimate_calls(client, context.models, recipe, pool, pool, settled)
     estimate += rollouts.estimate(context, ingested)
     warnings = ingested.notes(recipe.free_sources)

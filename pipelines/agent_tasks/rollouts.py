@@ -24,7 +24,7 @@ from ..steps.ingest import Ingested
 from ..steps.language import asking, provenance
 
 if TYPE_CHECKING:
-    from ...evaluator.agent_tasks.toolset import Kit
+    from ...evaluator.agent_tasks.toolset import Toolset
 
 _ROLE = "agent"
 
@@ -60,8 +60,8 @@ def _model(context: Context, settings: Rollouts) -> Endpoint:
     return replace(model, settings=model.settings.model_copy(update=sampling))
 
 
-def _kit(context: Context, settings: Rollouts, client: Client, ingested: Ingested) -> "Kit":
-    from ...evaluator.agent_tasks.toolset import RECORD, Kit
+def _kit(context: Context, settings: Rollouts, client: Client, ingested: Ingested) -> "Toolset":
+    from ...evaluator.agent_tasks.toolset import RECORD, Toolset
     from ...stages.agent_tasks.corpora import joined_corpus
 
     corpus = None
@@ -69,7 +69,7 @@ def _kit(context: Context, settings: Rollouts, client: Client, ingested: Ingeste
         corpus = fetched(context.base, settings.corpus)
     elif corpora := ingested.corpora():
         pq.write_table(joined_corpus(corpora), corpus := context.scratch / "corpus.parquet")
-    return Kit.of(settings, client.prompts, corpus, context.cache.root / RECORD)
+    return Toolset.of(settings, client.prompts, corpus, context.cache.root / RECORD)
 
 
 def _is_usable(item: Item) -> bool:
@@ -86,25 +86,30 @@ def roll_out(context: Context, build: Build) -> Iterator[Build]:
     due = [item for item in contents.kept if contents.split_of(item) == settings.split]
     others = [item for item in contents.kept if contents.split_of(item) != settings.split]
     with asking(context) as client:
-        kit = _kit(context, settings, client, build.embedded.plan.ingested)
+        toolset = _kit(context, settings, client, build.embedded.plan.ingested)
         stamps = {name: client.prompts.stamp(name) for name in PROMPTS}
 
         def compute(folder: Path) -> None:
-            made = _curate(context, client, kit, due, others, folder)
+            made = _curate(context, client, toolset, due, others, folder)
             save(folder, "generation", made | {"prompts": stamps})
 
         tasks = [
             [[i.id, i.content_hash, i.scoring, i.license] for i in own] for own in (due, others)
         ]
         asked = [model.identity, model.settings.model_dump(), settings.model_dump(mode="json")]
-        key = [code_digest(), tasks, asked, kit.identity, stamps]
+        key = [code_digest(), tasks, asked, toolset.identity, stamps]
         # Replies are stored, so going through them again pays only for the calls that failed.
         entry, _ = context.cache.run(ROLLOUTS, key, compute, lambda own: not own.load("failed"))
     yield build.then(ROLLOUTS, entry)
 
 
 def _curate(
-    context: Context, client: Client, kit: "Kit", due: list[Item], others: list[Item], folder: Path
+    context: Context,
+    client: Client,
+    toolset: "Toolset",
+    due: list[Item],
+    others: list[Item],
+    folder: Path,
 ) -> dict[str, Any]:
     from ...evaluator.calling import Caller
     from ...stages.agent_tasks.training import rolling
@@ -117,14 +122,14 @@ def _curate(
     assert settings
     model, tasks = _model(context, settings), list(filter(_is_usable, due))
     caller = Caller(context.scratch, EvalSettings(failures=context.recipe.failures), client)
-    made, held = rolling.roll_out(caller, model, kit, settings, tasks), HeldOut(others)
+    made, held = rolling.roll_out(caller, model, toolset, settings, tasks), HeldOut(others)
     everything = [own for some in made for own in sort_task(some, settings, held)]
     for name in TRAINING:
         # Mixed, so that a task's rollouts do not follow each other.
         kept = [own for own in everything if own.fate == name]
         kept.sort(key=lambda own: digest(own.rollout.item.id, own.rollout.trace.rollout))
         if kept:
-            rows = (table_row(own, kit.tools) for own in kept)
+            rows = (table_row(own, toolset.tools) for own in kept)
             write_rows(folder / f"table-{name}.parquet", rows, table_schema(name))
     figures = {"model": model.name, "mode": settings.mode, "split": settings.split}
     counts = rollout_figures(everything)
@@ -159,5 +164,5 @@ def estimate(context: Context, ingested: Ingested) -> list[dict[str, Any]]:
     most = recipe.select.size if isinstance(recipe.select.size, int) else len(calls)
     share = recipe.splits[settings.split] * min(1, most / max(len(calls), 1))
     with asking(context, offline=True) as client:
-        kit, model = _kit(context, settings, client, ingested), _model(context, settings)
-        return estimate_rollouts(Bill(client.account), model, kit, settings, calls, share)
+        toolset, model = _kit(context, settings, client, ingested), _model(context, settings)
+        return estimate_rollouts(Bill(client.account), model, toolset, settings, calls, share)

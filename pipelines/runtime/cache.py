@@ -21,7 +21,7 @@ _ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     """A finished output. Later stages key on its content, not on how it was made."""
 
     place: Path
@@ -47,7 +47,7 @@ class Entry:
 
 
 # The entries verified in the mirror, each with the time of its record.
-_at_hand: dict[Entry, int] = {}
+_at_hand: dict[CacheEntry, int] = {}
 
 
 def _written(folder: Path) -> int:
@@ -92,8 +92,8 @@ class StageCache:
         stage: str,
         key: object,
         compute: Callable[[Path], None],
-        still_valid: Callable[[Entry], bool] = lambda entry: True,
-    ) -> tuple[Entry, bool]:
+        still_valid: Callable[[CacheEntry], bool] = lambda entry: True,
+    ) -> tuple[CacheEntry, bool]:
         """The entry for `key`, and whether it was there. `compute` fills the folder it is given."""
         folder = self.root / "stages" / stage / digest(_FORMAT, key)[:40]
         store.pull_folder(folder)
@@ -105,7 +105,7 @@ class StageCache:
             files = folder_digests(work)
             (work / _RECORD).write_text(json.dumps({"format": _FORMAT, "files": files}), "ascii")
             folder.parent.mkdir(parents=True, exist_ok=True)
-            made = Entry(folder, digest(files))
+            made = CacheEntry(folder, digest(files))
             if store.is_mirrored(folder):
                 store.push_folder(work, folder, last=_RECORD)
                 _at_hand[made] = _written(folder)
@@ -124,7 +124,7 @@ class StageCache:
             shutil.rmtree(work, ignore_errors=True)
 
 
-def _verified(folder: Path) -> Entry | None:
+def _verified(folder: Path) -> CacheEntry | None:
     """The entry, unless it is absent or any of its files has been damaged."""
     try:
         record = json.loads((folder / _RECORD).read_bytes())
@@ -134,7 +134,7 @@ def _verified(folder: Path) -> Entry | None:
     files.pop(_RECORD, None)
     if record != {"format": _FORMAT, "files": files}:
         return None
-    entry = Entry(folder, digest(files))
+    entry = CacheEntry(folder, digest(files))
     if store.is_mirrored(folder):
         _at_hand[entry] = _written(folder)
     return entry

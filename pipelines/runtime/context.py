@@ -14,7 +14,7 @@ from ...models.pinning import PinnedModel
 from ...schemas.recipe import Recipe
 from ...stages.sources.media import BlobStore
 from ...stages.vectors import searching_on
-from .cache import Entry, StageCache, code_digest
+from .cache import CacheEntry, StageCache, code_digest
 from .journal import Journal
 
 
@@ -33,7 +33,7 @@ class Context:
     crew: dict[str, Endpoint] = field(default_factory=dict)
     detector: PinnedModel | None = None
     # A copy of what matters in the release that this build extends.
-    earlier: Entry | None = None
+    earlier: CacheEntry | None = None
     # That of the machine that started the build, so that every worker chooses alike.
     hardware: Hardware = field(default_factory=Hardware)
     # On a Dask cluster, the number of workers by host name.
@@ -81,7 +81,7 @@ class Context:
     def done(self, stage: str, amount: int, cached: bool = False) -> None:
         self.journal.write("cached" if cached else "computed", stage=stage, amount=amount)
 
-    def stage(self, name: str, key: object, compute: Callable[[Path], None]) -> Entry:
+    def stage(self, name: str, key: object, compute: Callable[[Path], None]) -> CacheEntry:
         """Run, or take from the cache, a stage that is one piece of work."""
         self.plan(name, 1)
         with searching_on(self.device):

@@ -18,7 +18,7 @@ from ...schemas.simulated.recipe import ASSET_KINDS, GYM, Gym
 from ...stages.formats.files import absolute
 from ...stages.sources.media import BlobStore
 from ...stages.sources.read import SourceItems
-from ..runtime.cache import Entry, save
+from ..runtime.cache import CacheEntry, save
 from ..runtime.context import Context
 from ..steps.ingest import Shard, made_with_blobs, save_shards
 from ..steps.item_files import load_items, save_items
@@ -30,7 +30,7 @@ _IMPORTED = "imported"
 _ROWS = "rows.parquet"
 
 
-def _merged(entries: Iterable[Entry], name: str) -> dict[str, Any]:
+def _merged(entries: Iterable[CacheEntry], name: str) -> dict[str, Any]:
     return {key: value for entry in entries for key, value in entry.load_if_saved(name).items()}
 
 

@@ -11,7 +11,7 @@ from ...core.storage.store import fetched
 from ...schemas.audit import CHECKS, Flagged
 from ...schemas.simulated.demonstrations import DEMONSTRATIONS, taught_keys
 from ...stages.audit.dataset import Dataset
-from ...stages.audit.run import Examination
+from ...stages.audit.run import AuditRun
 from ...stages.audit.table_rules import read_suite
 from ...stages.audit.training_set import require_training_set
 from ...stages.results.matching import ItemIndex
@@ -57,7 +57,7 @@ def screen(context: Context, ingested: Ingested) -> Iterator[Ingested]:
         usable = [item for item in items if item.fate is None]
         lacking = _without_media(context)
         dataset = Dataset(context.recipe.name, usable, ingested.thumbnails(), {}, lacking)
-        found = Examination(dataset, settings.model_copy(update={"severity": {}}), context.base)
+        found = AuditRun(dataset, settings.model_copy(update={"severity": {}}), context.base)
         found.run(settings.drop, lambda: ItemIndex.of_items(items))
         if idle := [check for check in settings.drop if check in found.skipped]:
             raise InputError(f"`audit.drop`: {idle[0]} {found.skipped[idle[0]]}.")
@@ -94,7 +94,7 @@ def audit(context: Context, build: Build) -> Iterator[Build]:
         lacking = _without_media(context)
         dataset = Dataset(context.recipe.name, items, ingested.thumbnails(), splits, lacking, names)
         dataset = replace(dataset, taught=taught_keys(ingested.tables().get(DEMONSTRATIONS)))
-        found = Examination(dataset, settings, context.base)
+        found = AuditRun(dataset, settings, context.base)
         # The training set has been searched for the whole pool already.
         searched = {"contamination"}.intersection(settings.drop)
         found.run(CHECKS.keys() - searched, lambda: ItemIndex.of_items(contents.items))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from ...schemas.dimensions import Agreement, Assignment, DimensionSet
 from ...schemas.item import Fate, Item
 from ...stages.release.contents import Contents
-from ...stages.versions.carried_over import SPLIT_CONFLICT, Heritage
-from ..runtime.cache import Entry
+from ...stages.versions.carried_over import SPLIT_CONFLICT, CarriedOver
+from ..runtime.cache import CacheEntry
 from ..runtime.context import Context
 from . import versions
 from .embed import Embedded
@@ -28,10 +28,10 @@ class Build:
     """References to what the stages so far have decided."""
 
     embedded: Embedded
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, CacheEntry] = field(default_factory=dict)
     _loaded: _Loaded = field(default_factory=_Loaded, repr=False, compare=False)
 
-    def then(self, stage: str, entry: Entry) -> "Build":
+    def then(self, stage: str, entry: CacheEntry) -> "Build":
         return replace(self, entries=self.entries | {stage: entry})
 
     def key(self, *stages: str) -> list[str]:
@@ -48,12 +48,12 @@ class Build:
         dropped = duplicates | self.entries["deduplicate"].load("left_out")
         return [item for item in self.usable() if item.id not in dropped]
 
-    def heritage(self, context: Context) -> Heritage:
-        return versions.heritage(context, self.embedded.plan.ingested)
+    def carried_over(self, context: Context) -> CarriedOver:
+        return versions.carried_over(context, self.embedded.plan.ingested)
 
     def due(self, context: Context) -> list[Item]:
         """The part of the pool that is yet to be voted on."""
-        return self.heritage(context).due(self.pool())
+        return self.carried_over(context).due(self.pool())
 
     def dimensions(self) -> DimensionSet:
         return DimensionSet.model_validate(self.entries["dimensions"].load("dimensions"))

@@ -14,13 +14,13 @@ from ...schemas.item import Item
 from ...stages.dimensions.agreement import label_agreement, read_labels, voter_agreement
 from ...stages.dimensions.reviewed import honour_labels
 from ...stages.embedding import definition_texts, item_text, text_batches
-from ...stages.release.contents import Annex
+from ...stages.release.contents import ExtraTables
 from ...stages.selection.splits import split_groups
 from ...stages.vectors import Vectors, faiss_device
 from ...stages.versions.earlier import Earlier
 from ...stages.versions.notes import labelling_notes
 from ...stages.versions.vectors import dimension_centres
-from ..runtime.cache import Entry, save
+from ..runtime.cache import CacheEntry, save
 from ..runtime.context import Context
 from . import versions
 from .build import Build
@@ -35,8 +35,8 @@ def deduplicate(context: Context, embedded: Embedded) -> Iterator[Build]:
         from ...stages.versions.separation import separate
 
         items, thumbnails = build.usable(), embedded.plan.ingested.thumbnails()
-        vectors, heritage = embedded.text_vectors(items), build.heritage(context)
-        found = separate(items, vectors, thumbnails, settings, heritage, splits)
+        vectors, carried_over = embedded.text_vectors(items), build.carried_over(context)
+        found = separate(items, vectors, thumbnails, settings, carried_over, splits)
         save(folder, "duplicates", {item: astuple(match) for item, match in found.matches.items()})
         for name in ("groups", "fixed", "left_out"):
             save(folder, name, getattr(found, name))
@@ -66,7 +66,7 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
             dimensions = assign.column_dimensions(items, spellings)[0]
         elif carried := versions.carried_dimensions(context):
             dimensions = carried
-            if not build.heritage(context).assignments.keys() >= {item.id for item in items}:
+            if not build.carried_over(context).assignments.keys() >= {item.id for item in items}:
                 dimensions.voters = voter_names(settings.voter_count)
         else:
             items = text_batches(items)[0]
@@ -96,8 +96,8 @@ def save_votes(
 
     `failed` has the reason and the raw reply for each item on which the voters failed.
     """
-    items, dimensions, heritage = build.pool(), build.dimensions(), build.heritage(context)
-    known, failures = heritage.assignments | dict(voted), {**heritage.failures, **failed}
+    items, dimensions, carried_over = build.pool(), build.dimensions(), build.carried_over(context)
+    known, failures = carried_over.assignments | dict(voted), {**carried_over.failures, **failed}
     assignments = {item.id: known[item.id] for item in items if item.id in known}
     if dimensions.voters:
         agreement = voter_agreement(assignments, dimensions.names, first_voters)
@@ -114,7 +114,7 @@ def save_votes(
     save(folder, "assignments", {"distinct": list(distinct), "items": numbers})
     save(folder, "failures", {i.id: failures[i.id] for i in items if i.id not in assignments})
     if earlier := versions.earlier(context):
-        notes += labelling_notes(earlier, heritage, dimensions, voted, assignments)
+        notes += labelling_notes(earlier, carried_over, dimensions, voted, assignments)
     save(folder, "outcome", {"notes": notes, "voted": len(voted) * bool(dimensions.voters)})
 
 
@@ -129,7 +129,7 @@ def vote(context: Context, build: Build) -> Iterator[Build]:
         if settings.method == "column":
             assignments = assign.column_dimensions(items, dimensions.names)[1]
         elif earlier := versions.earlier(context):
-            known = build.heritage(context).assignments
+            known = build.carried_over(context).assignments
             assignments = _vote_on_rest(context, build, items, known, earlier)
         else:
             arrays = build.entries["dimensions"].folder.glob("*.npy")
@@ -203,23 +203,23 @@ def validate(context: Context, build: Build) -> Iterator[Build]:
     yield build.then("validate", context.stage("validate", key, compute))
 
 
-def _annex(ingested: Ingested) -> Annex:
-    annex = Annex(dict(ingested.tables()))
+def _extra_tables(ingested: Ingested) -> ExtraTables:
+    extra = ExtraTables(dict(ingested.tables()))
     if len(corpora := ingested.corpora()) > 1:
         from ...stages.agent_tasks.corpora import joined_corpus
 
-        annex.tables[CORPUS] = joined_corpus(corpora)
+        extra.tables[CORPUS] = joined_corpus(corpora)
     for made in (entry.load_if_saved("generation") for entry in ingested.reads):
-        annex = replace(annex, **made | {"figures": annex.figures | made.get("figures", {})})
-    return annex
+        extra = replace(extra, **made | {"figures": extra.figures | made.get("figures", {})})
+    return extra
 
 
-def _with_rollouts(annex: Annex, entry: Entry) -> Annex:
+def _with_rollouts(extra: ExtraTables, entry: CacheEntry) -> ExtraTables:
     made, files = entry.load("generation"), sorted(entry.folder.glob("table-*"))
-    return Annex(
-        tables=annex.tables | {path.stem.removeprefix("table-"): path for path in files},
-        examples=annex.examples + made["examples"],
-        **{name: getattr(annex, name) | made[name] for name in ("figures", "models", "prompts")},
+    return ExtraTables(
+        tables=extra.tables | {path.stem.removeprefix("table-"): path for path in files},
+        examples=extra.examples + made["examples"],
+        **{name: getattr(extra, name) | made[name] for name in ("figures", "models", "prompts")},
     )
 
 
@@ -237,14 +237,14 @@ def write(context: Context, build: Build) -> Iterator[None]:
     inputs = {source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.all_sources)}
     if faiss_device(context.device) == "cuda":
         models["search"] = {"name": "faiss", "revision": "", "device": "cuda"}
-    annex = _annex(plan.ingested)
+    extra = _extra_tables(plan.ingested)
     if rolled := build.entries.get(ROLLOUTS):
-        annex, warnings = _with_rollouts(annex, rolled), warnings + rolled.load("notes")
+        extra, warnings = _with_rollouts(extra, rolled), warnings + rolled.load("notes")
     provenance = Provenance(
         recipe=recipe,
         inputs=inputs | build.entries["select"].load_if_saved("inputs"),
-        models=annex.models | models,
-        prompts=annex.prompts | build.entries["dimensions"].load_if_saved("prompts"),
+        models=extra.models | models,
+        prompts=extra.prompts | build.entries["dimensions"].load_if_saved("prompts"),
         device=next((model.device for model in plan.models.values()), context.device),
         precision=next((model.precision for model in plan.models.values()), "float32"),
         validation=build.entries["validate"].load("verdict"),
@@ -252,15 +252,15 @@ def write(context: Context, build: Build) -> Iterator[None]:
         warnings=warnings + voting["notes"] + selection["notes"],
     )
     if earlier := versions.earlier(context):
-        from ...stages.versions.lineage import Succession
+        from ...stages.versions.lineage import Lineage
 
-        succession = Succession(earlier, build.heritage(context), contents)
-        provenance = succession.credited(provenance, voting["voted"], selection["approximate"])
-        annex = replace(annex, tables=annex.tables | succession.tables())
+        lineage = Lineage(earlier, build.carried_over(context), contents)
+        provenance = lineage.credited(provenance, voting["voted"], selection["approximate"])
+        extra = replace(extra, tables=extra.tables | lineage.tables())
     files = (entry.folder / "extras.parquet" for entry in plan.ingested.reads)
     extras = [pq.read_table(path) for path in files if path.exists()]
     vectors = build.embedded.item_vectors(contents.pool)
-    manifest = write_release(context.out, contents, provenance, vectors, extras, annex)
+    manifest = write_release(context.out, contents, provenance, vectors, extras, extra)
     context.done("write", 1)
     shown = {"counts", "sources", "dimensions", "splits", "reasons", "warnings", "generation"}
     agreement = contents.dimensions.model_dump(include={"agreement"})["agreement"] or {}

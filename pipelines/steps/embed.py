@@ -36,7 +36,7 @@ from ...stages.versions.vectors import (
     agreeing_kinds,
     stored_vectors,
 )
-from ..runtime.cache import Entry, save
+from ..runtime.cache import CacheEntry, save
 from ..runtime.context import Context
 from . import versions
 from .engines import settled
@@ -57,7 +57,7 @@ class Plan:
     # The sources brought a vector for every item.
     given: bool
     notes: list[str]
-    earlier: Entry | None = None
+    earlier: CacheEntry | None = None
     # For each kind of vector, the items that take theirs from there, with their ids there.
     reused: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -86,7 +86,7 @@ class Chunk:
 class Encoded:
     number: int
     kind: EncoderKind
-    entry: Entry
+    entry: CacheEntry
 
 
 @dataclass(frozen=True)
@@ -237,7 +237,7 @@ def _reusable(
     by_content = {earlier.ledger[item]["content_hash"]: item for item in stored.row_of}
     same = {
         item: by_content.get(earlier.ledger[old]["content_hash"], old)
-        for item, old in versions.heritage(context, ingested).same.items()
+        for item, old in versions.carried_over(context, ingested).same.items()
     }
     old = [item for item in items if same.get(item.id) in stored.row_of]
     return {

@@ -30,7 +30,7 @@ from ...stages.sources.media import BlobStore
 from ...stages.sources.read import SourceItems, input_digests, keeps_missing_media, read_source
 from ...stages.sources.rejections import outside_notes, require_expected, require_usable
 from ...stages.sources.shuffle import shuffle_options
-from ..runtime.cache import Entry, code_digest, save
+from ..runtime.cache import CacheEntry, code_digest, save
 from ..runtime.context import Context
 from .item_files import load_embeddings, load_items, save_items
 
@@ -43,22 +43,22 @@ class Shard:
 
     source: int
     number: int
-    read: Entry
+    read: CacheEntry
 
 
-Checked = tuple[Shard, Entry]
+Checked = tuple[Shard, CacheEntry]
 
 
 @dataclass(frozen=True)
 class Ingested:
     """Every item read: sources in the recipe's order, and items in the order of their ids."""
 
-    reads: list[Entry]
-    checks: list[list[Entry]]
+    reads: list[CacheEntry]
+    checks: list[list[CacheEntry]]
     # Warnings from after the reading.
     remarks: list[str] = field(default_factory=list)
     # Holds the items that the audit rejects.
-    flagged: Entry | None = None
+    flagged: CacheEntry | None = None
 
     @property
     def key(self) -> list[str]:
@@ -108,13 +108,13 @@ class Ingested:
         return files | ({"media": digest(media)} if media else {})
 
 
-def blobs_remain(blobs: BlobStore, entry: Entry) -> bool:
+def blobs_remain(blobs: BlobStore, entry: CacheEntry) -> bool:
     return all(overlapped(blobs.holds, entry.load("blobs"), blobs.folder))
 
 
 def made_with_blobs(
     context: Context, stage: str, key: object, compute: Callable[[Path, BlobStore], None]
-) -> Entry:
+) -> CacheEntry:
     """A generator's share of work. It is cached for as long as its pictures remain."""
     blobs = context.blobs()
 
@@ -171,7 +171,7 @@ def read(context: Context, index: int) -> Iterator[Shard]:
     yield from shards_of(context, index, entry)
 
 
-def shards_of(context: Context, index: int, entry: Entry) -> Iterator[Shard]:
+def shards_of(context: Context, index: int, entry: CacheEntry) -> Iterator[Shard]:
     summary = entry.load("summary")
     context.plan("check", summary["items"])
     for number in range(summary["shards"]):
@@ -219,7 +219,7 @@ def check(context: Context, shard: Shard) -> Iterator[Checked]:
 
 def gathered(context: Context, shards: list[Checked]) -> Ingested:
     reads = {shard.source: shard.read for shard, _ in shards}
-    checks: list[list[Entry]] = [[] for _ in reads]
+    checks: list[list[CacheEntry]] = [[] for _ in reads]
     for shard, entry in sorted(shards, key=lambda pair: pair[0].number):
         checks[shard.source].append(entry)
     ingested = Ingested([reads[source] for source in sorted(reads)], checks)

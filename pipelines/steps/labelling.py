@@ -19,7 +19,7 @@ from ...stages.dimensions.loop import induce
 from ...stages.dimensions.model_roles import ModelRoles
 from ...stages.dimensions.polling import Poll, hold_polls, require_few_failures
 from ...stages.dimensions.tally import votes_to_ask
-from ..runtime.cache import Entry, save
+from ..runtime.cache import CacheEntry, save
 from ..runtime.context import Context
 from . import versions
 from .build import Build
@@ -45,7 +45,7 @@ class Share:
         return self.items.with_suffix(".json")
 
 
-def _kept(context: Context, stage: str, **values: object) -> Entry:
+def _kept(context: Context, stage: str, **values: object) -> CacheEntry:
     """An entry that later stages can key on."""
 
     def compute(folder: Path) -> None:
@@ -59,7 +59,7 @@ def first_calls(context: Context, ingested: Ingested) -> Iterator[Ingested]:
     """Make calls that are due anyway, so that a wrong key shows before the long embedding."""
     settings, models = context.recipe.dimensions, context.models
     items = [item for item in ingested.items() if item.fate is None]
-    items = versions.heritage(context, ingested).due(items)
+    items = versions.carried_over(context, ingested).due(items)
     settled = versions.carried_dimensions(context)
     inducing = settings.method == "induce" and not settled
     if not items:

@@ -13,7 +13,7 @@ from ...models.chat.diffusers_backend import require_diffusers
 from ...models.chat.endpoint import Endpoint
 from ...models.chat.readiness import require_askable
 from ...models.chat.reply_cache import ReplyCache
-from ...models.chat.spend_ledger import Account
+from ...models.chat.spend_ledger import SpendLedger
 from ...models.pinning import ModelKind
 from ...prompts.library import Prompts
 from ...schemas.decisions import read_decisions
@@ -48,9 +48,9 @@ def _load_prompts(context: Context) -> Prompts:
     return Prompts({name: store.fetched(context.base, path) for name, path in own if path})
 
 
-def _open_account(context: Context) -> Account:
+def _open_account(context: Context) -> SpendLedger:
     path = context.cache.root / "spend" / f"{context.recipe.name}.sqlite"
-    return Account(path, context.scratch.name, context.recipe.budget.usd, context.scratch)
+    return SpendLedger(path, context.scratch.name, context.recipe.budget.usd, context.scratch)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...schemas.item import Item
-from ..runtime.cache import Entry
+from ..runtime.cache import CacheEntry
 from ..runtime.context import Context
 from .ingest import Shard, shards_of
 from .item_files import load_items
@@ -16,12 +16,12 @@ class Piece:
 
     source: str
     number: int = 0
-    entry: Entry | None = None
+    entry: CacheEntry | None = None
     # What all pieces build on: the gym's tests, or the agents' corpus.
-    basis: Entry | None = None
+    basis: CacheEntry | None = None
 
     @property
-    def made(self) -> Entry:
+    def made(self) -> CacheEntry:
         assert self.entry
         return self.entry
 
@@ -34,6 +34,6 @@ def items_of(pieces: list[Piece]) -> list[Item]:
     return [item for piece in pieces for item in load_items(piece.made.folder / "items.parquet")]
 
 
-def shards_named(context: Context, source: str, entry: Entry) -> Iterator[Shard]:
+def shards_named(context: Context, source: str, entry: CacheEntry) -> Iterator[Shard]:
     names = [own.name for own in context.recipe.all_sources]
     return shards_of(context, names.index(source), entry)

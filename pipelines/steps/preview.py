@@ -51,12 +51,12 @@ def report(
 def _estimate(context: Context, ingested: Ingested, everything: list[Item]) -> list[dict[str, Any]]:
     from ...stages.duplicates.find import find_duplicates
 
-    heritage = versions.heritage(context, ingested)
-    items = heritage.by_seniority([item for item in everything if item.fate is None])
+    carried_over = versions.carried_over(context, ingested)
+    items = carried_over.by_seniority([item for item in everything if item.fate is None])
     # With no vectors, this finds all duplicates but the reworded and the mistyped.
     blank = np.zeros((len(items), 1), np.float32)
     duplicates, _ = find_duplicates(items, blank, ingested.thumbnails(), context.recipe.duplicates)
-    due = heritage.due([item for item in items if item.id not in duplicates])
+    due = carried_over.due([item for item in items if item.id not in duplicates])
     settled = versions.carried_dimensions(context)
     with asking(context, offline=True) as client:
         return estimate_calls(client, context.models, context.recipe, items, due, settled)

@@ -55,8 +55,8 @@ def select(context: Context, build: Build) -> Iterator[Build]:
         past = read_past(files, ItemIndex.of_items(ingested.items()), pool.ids) if files else None
         scores = past.scores if past else None
         if earlier := versions.earlier(context):
-            heritage = versions.heritage(context, ingested)
-            selection = select_again(pool, earlier, heritage, settings, seed, scores)
+            carried_over = versions.carried_over(context, ingested)
+            selection = select_again(pool, earlier, carried_over, settings, seed, scores)
         else:
             selection = select_items(pool, settings, seed, scores)
         if past:

@@ -10,9 +10,9 @@ from ...core.storage.store import fetched
 from ...schemas.dimensions import DimensionSet, carried_set
 from ...schemas.item import Item
 from ...schemas.release import MANIFEST, is_release, read_manifest
-from ...stages.versions.carried_over import Heritage, inherit
+from ...stages.versions.carried_over import CarriedOver, inherit
 from ...stages.versions.earlier import Earlier, copy_aside, entry_assignment
-from ..runtime.cache import Entry, code_digest, save
+from ..runtime.cache import CacheEntry, code_digest, save
 from ..runtime.context import Context
 from .ingest import Ingested
 
@@ -21,7 +21,7 @@ def release_folder(context: Context) -> Path:
     return fetched(context.base, context.recipe.extends or "").resolve()
 
 
-def set_aside(context: Context) -> Entry | None:
+def set_aside(context: Context) -> CacheEntry | None:
     written = context.recipe.extends
     if written is None:
         return None
@@ -67,25 +67,27 @@ def carried_dimensions(context: Context) -> DimensionSet | None:
     return carried_set(old.dimensions, settings.given if settings.method == "given" else None)
 
 
-def _inherited(context: Context, items: list[Item]) -> Heritage:
+def _inherited(context: Context, items: list[Item]) -> CarriedOver:
     old, dimensions = earlier(context), carried_dimensions(context)
-    return inherit(old, items, dimensions.names if dimensions else None) if old else Heritage()
+    return inherit(old, items, dimensions.names if dimensions else None) if old else CarriedOver()
 
 
-def heritage(context: Context, ingested: Ingested) -> Heritage:
+def carried_over(context: Context, ingested: Ingested) -> CarriedOver:
     """A step that reads it keys on `Embedded.key`, and on the dimensions if it reads labels."""
     if context.earlier is None:
-        return Heritage()
+        return CarriedOver()
 
     def compute(folder: Path) -> None:
         save(folder, "heritage", _inherited(context, ingested.items()).model_dump())
 
     settings = context.recipe.dimensions.model_dump(include={"method", "given"})
     key = [code_digest(), context.earlier.digest, ingested.key, settings]
-    return Heritage.model_validate(context.cache.run("inherit", key, compute)[0].load("heritage"))
+    return CarriedOver.model_validate(
+        context.cache.run("inherit", key, compute)[0].load("heritage")
+    )
 
 
-def foreseen_heritage(context: Context, items: list[Item], scenes: list[Item]) -> Heritage:
+def foreseen_heritage(context: Context, items: list[Item], scenes: list[Item]) -> CarriedOver:
     """A dry run draws no collage, so its scenes are taken to get the pictures that they had."""
     found, old = _inherited(context, items), earlier(context)
     for scene in scenes:
@@ -96,7 +98,7 @@ def foreseen_heritage(context: Context, items: list[Item], scenes: list[Item]) -
 
 def outlook(context: Context, ingested: Ingested, warnings: list[str]) -> dict[str, Any]:
     """For a dry run: how many usable items the earlier release knows. Adds to `warnings`."""
-    old, found = earlier(context), heritage(context, ingested)
+    old, found = earlier(context), carried_over(context, ingested)
     if old is None:
         return {}
     warnings += found.notes

@@ -26,9 +26,9 @@ from ...stages.tool_use.carried_scenes import (
     resume,
 )
 from ...stages.tool_use.progress import Credits, Progress
-from ...stages.tool_use.role_models import Crew
-from ...stages.tool_use.scene import Scene
-from ...stages.tool_use.scene_context import Workshop
+from ...stages.tool_use.role_models import SceneModels
+from ...stages.tool_use.scene_context import SceneContext
+from ...stages.tool_use.scene_draft import SceneDraft
 from ...stages.tool_use.start import gather
 from ...stages.versions.earlier import DRAFTS, INDUCING_PROMPTS, Earlier
 from ..runtime.cache import code_digest, save
@@ -42,12 +42,12 @@ _SHARE_SETS = 250
 
 
 class _Made(BaseModel):
-    scenes: list[Scene]
+    scenes: list[SceneDraft]
     credits: Credits = Credits()
 
 
 @dataclass(frozen=True)
-class Standing:
+class GenerationState:
     """The file that holds the progress after a round."""
 
     round: int
@@ -62,7 +62,7 @@ class Share:
     """Scenes for one worker to make. With none, it only carries the standing on."""
 
     number: int
-    standing: Standing
+    state: GenerationState
     scenes: Path | None
 
     def load(self) -> _Made:
@@ -96,16 +96,18 @@ def _remember(
 
 
 @contextmanager
-def workshop(context: Context, progress: Progress, offline: bool = False) -> Iterator[Workshop]:
+def scene_context(
+    context: Context, progress: Progress, offline: bool = False
+) -> Iterator[SceneContext]:
     settings, recipe = settings_of(context), context.recipe
     with asking(context, offline) as client:
-        crew = Crew(client, context.crew, recipe.failures.retry)
-        yield Workshop(
+        crew = SceneModels(client, context.crew, recipe.failures.retry)
+        yield SceneContext(
             settings,
             recipe.seed,
             crew,
             Bank(progress.tools),
-            progress.shelf,
+            progress.tool_pictures,
             context.detector,
             context.blobs(),
             partial(_remember, context),
@@ -132,28 +134,28 @@ def first_progress(context: Context) -> Progress:
     return progress
 
 
-def start(context: Context, _: object) -> Iterator[Standing]:
+def start(context: Context, _: object) -> Iterator[GenerationState]:
     progress = first_progress(context)
     if resumed := _resumed(context):
         restore_pictures(versions.release_folder(context), resumed, progress, context.blobs())
-    with workshop(context, progress) as shop:
-        rounds.prepare_bank(shop, progress)
-    yield Standing(0, _write(context, "progress-0", progress))
+    with scene_context(context, progress) as work:
+        rounds.prepare_bank(work, progress)
+    yield GenerationState(0, _write(context, "progress-0", progress))
 
 
-def draft(context: Context, before: Standing) -> Iterator[Share]:
+def draft(context: Context, before: GenerationState) -> Iterator[Share]:
     progress, number = before.load(), before.round + 1
-    with workshop(context, progress) as shop:
-        scenes = rounds.draft(shop, progress, number)
-    standing = Standing(number, _write(context, f"drafted-{number}", progress))
+    with scene_context(context, progress) as work:
+        scenes = rounds.draft(work, progress, number)
+    state = GenerationState(number, _write(context, f"drafted-{number}", progress))
     sets = list(dict.fromkeys(scene.set_id for scene in scenes))
     count = context.share_count(len(sets), _SHARE_SETS, context.crew)
     for at in range(count):
         own = set(sets[at::count])
         made = _Made(scenes=[scene for scene in scenes if scene.set_id in own])
-        yield Share(at, standing, _write(context, f"drafted-{number}-{at}", made))
+        yield Share(at, state, _write(context, f"drafted-{number}-{at}", made))
     if not count:
-        yield Share(0, standing, None)
+        yield Share(0, state, None)
 
 
 def make(context: Context, share: Share) -> Iterator[Share]:
@@ -161,39 +163,39 @@ def make(context: Context, share: Share) -> Iterator[Share]:
         yield share
         return
     made = share.load()
-    with workshop(context, share.standing.load()) as shop:
-        rounds.make(shop, made.scenes)
-        made.credits.add(shop.crew)
-    name = f"made-{share.standing.round}-{share.number}"
-    yield Share(share.number, share.standing, _write(context, name, made))
+    with scene_context(context, share.state.load()) as work:
+        rounds.make(work, made.scenes)
+        made.credits.add(work.models)
+    name = f"made-{share.state.round}-{share.number}"
+    yield Share(share.number, share.state, _write(context, name, made))
 
 
-def close(context: Context, shares: list[Share]) -> Iterator[Standing]:
-    standing = shares[0].standing
+def close(context: Context, shares: list[Share]) -> Iterator[GenerationState]:
+    state = shares[0].state
     if shares[0].scenes is None:
-        yield standing
+        yield state
         return
-    progress, scenes = standing.load(), []
+    progress, scenes = state.load(), []
     for made in (share.load() for share in shares):
         scenes += made.scenes
         progress.credits.add(made.credits)
-    with workshop(context, progress) as shop:
-        rounds.close(shop, progress, scenes, standing.round)
-    yield Standing(standing.round, _write(context, f"progress-{standing.round}", progress))
+    with scene_context(context, progress) as work:
+        rounds.close(work, progress, scenes, state.round)
+    yield GenerationState(state.round, _write(context, f"progress-{state.round}", progress))
 
 
-def finish(context: Context, standing: Standing) -> Iterator[Shard]:
+def finish(context: Context, state: GenerationState) -> Iterator[Shard]:
     """From here on, the scenes are items like any that were read."""
-    progress = standing.load()
-    with workshop(context, progress) as shop:
+    progress = state.load()
+    with scene_context(context, progress) as work:
         prompts = sorted(progress.credits.prompts | ({"repair"} if context.crew else set()))
-        stamps = {name: shop.crew.client.prompts.stamp(name) for name in prompts}
+        stamps = {name: work.models.client.prompts.stamp(name) for name in prompts}
     served = progress.credits.served
     models = provenance(
         context.crew, {role: served[role] for role in context.crew if role in served}
     )
-    if shop.detector:
-        models["detector"] = {"name": shop.detector.name, "revision": shop.detector.revision}
+    if work.detector:
+        models["detector"] = {"name": work.detector.name, "revision": work.detector.revision}
     if resumed := _resumed(context):
         old = resumed.manifest
         models = {role: old.models[role] for role in context.crew if role in old.models} | models
@@ -202,27 +204,27 @@ def finish(context: Context, standing: Standing) -> Iterator[Shard]:
         } | stamps
     pictures = {check.picture for scene in progress.scenes for check in scene.checks}
     pictures |= {scene.picture for scene in progress.scenes}
-    lost = shop.blobs.absent(filter(None, pictures))
+    lost = work.blobs.absent(filter(None, pictures))
 
     def compute(folder: Path) -> None:
         items = [
-            s.item(shop.bank, shop.blobs, shop.settings.scene_license) for s in progress.scenes
+            s.item(work.bank, work.blobs, work.settings.scene_license) for s in progress.scenes
         ]
         for item in items:
-            item.category = shop.settings.category or item.category
+            item.category = work.settings.category or item.category
         drop_unpictured(items, lost)
-        found = metrics.figures(shop, progress)
-        notes = metrics.warnings(shop, progress, found)
+        found = metrics.figures(work, progress)
+        notes = metrics.warnings(work, progress, found)
         save_shards(folder, SourceItems(items, notes), progress.inputs)
         drafts = {DRAFTS: drafts_table(progress.scenes)} if context.crew else {}
-        for name, table in (metrics.tables(shop, progress) | drafts).items():
+        for name, table in (metrics.tables(work, progress) | drafts).items():
             pq.write_table(table, folder / f"table-{name}.parquet")
-        shown = [own for own in metrics.examples(shop, progress) if own["picture"] not in lost]
+        shown = [own for own in metrics.examples(work, progress) if own["picture"] not in lost]
         generation = {"figures": found, "examples": shown, "models": models, "prompts": stamps}
         save(folder, "generation", generation)
 
-    state = progress.model_dump(mode="json", exclude={"credits"})
-    key = [state, models, stamps, shop.settings.model_dump(), shop.seed, str(shop.blobs.folder)]
+    made = progress.model_dump(mode="json", exclude={"credits"})
+    key = [made, models, stamps, work.settings.model_dump(), work.seed, str(work.blobs.folder)]
     key += [lost, bool(context.crew)]
     yield from shards_of(
         context, len(context.recipe.free_sources), context.stage("scenes", key, compute)

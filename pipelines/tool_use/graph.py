@@ -14,10 +14,10 @@ def tools(pipeline: Any, context: Context, dry_run: bool) -> None:
     if dry_run:
         each(ready, "Preview", preview_scenes, context)
         return
-    standing = each(ready, "Tool bank", generation.start, context)
+    state = each(ready, "Tool bank", generation.start, context)
     # A Beam graph has no loop. A round that finds the quotas met passes straight through.
     for number in generation.settings_of(context).round_numbers:
-        shares = each(standing, f"Draft {number}", generation.draft, context)
+        shares = each(state, f"Draft {number}", generation.draft, context)
         shares = spread(shares, f"Make {number}", generation.make, context)
-        standing = together(shares, f"Close {number}", generation.close, context)
-    curate_made(each(standing, "Scenes", generation.finish, context), read, context)
+        state = together(shares, f"Close {number}", generation.close, context)
+    curate_made(each(state, "Scenes", generation.finish, context), read, context)

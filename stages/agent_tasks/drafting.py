@@ -18,11 +18,11 @@ from ...evaluator.agent_tasks.answers import states, strictly_right
 from ...models.chat.bill import Bill
 from ...models.chat.messages import Message, Picture, ReplyType, Request
 from ...models.chat.reply_validation import Answer
+from ...models.chat.role_models import RoleModels, failure_of
 from ...schemas.agent_tasks.recipe import Traces
 from ...schemas.agent_tasks.records import TRACES, VIEW_SIDE, Call, Evidence, TraceKey
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import open_picture
-from ..tool_use.role_models import Crew, trouble
 from .items import Fault, bare_item, reject
 from .labels import PixelBox, crop_call, upright_calls
 from .task import Task
@@ -132,21 +132,21 @@ class _Draft:
 @dataclass
 class Drafter:
     settings: Traces
-    crew: Crew
+    models: RoleModels
 
     def draft(self, subjects: Sequence[Subject]) -> None:
         """Gives each subject at least one item, kept or rejected."""
         due = [own for own in subjects if not own.items]
         for subject, answer in self._ask("describe", "drafter", due, self._describing):
             if answer.fault:
-                subject.reject(trouble(answer))
+                subject.reject(failure_of(answer))
             else:
                 subject.description = answer.value.description
         drafts, due = [], [own for own in due if not own.items]
         for subject, answer in self._ask("draft", "drafter", due, self._drafting):
             if answer.fault or not answer.value.details:
                 subject.reject(
-                    trouble(answer) if answer.fault else ("no_detail", "none was missed")
+                    failure_of(answer) if answer.fault else ("no_detail", "none was missed")
                 )
                 continue
             for number, detail in enumerate(answer.value.details[: self.settings.per_picture], 1):
@@ -159,15 +159,15 @@ class Drafter:
                     reject(own.item, fault)
 
     def _ask(self, stage: str, role: str, things: list[Any], request: Any) -> list[tuple[Any, Any]]:
-        answers = self.crew.ask(stage, role, list(map(request, things)))
+        answers = self.models.ask(stage, role, list(map(request, things)))
         return list(zip(things, answers, strict=True))
 
     def _request(
         self, role: str, reply: type[ReplyType], parts: list[Any], prompt: str, **values: object
     ) -> Request:
-        message = Message("user", (*parts, self.crew.client.prompts.render(prompt, **values)))
+        message = Message("user", (*parts, self.models.client.prompts.render(prompt, **values)))
         tokens = 128 if reply is Reading else 2048
-        return Request(self.crew.models[role], (message,), reply, reply_tokens=tokens)
+        return Request(self.models.endpoints[role], (message,), reply, reply_tokens=tokens)
 
     def _describing(self, subject: Subject) -> Request:
         return self._request("drafter", Description, [subject.shown()], "trace_describe")
@@ -216,7 +216,7 @@ class Drafter:
 
     def estimate(self, subjects: Sequence[Subject]) -> list[dict[str, Any]]:
         """For subjects whose replies are not all stored. In the low figure half the drafts fail."""
-        client, count = self.crew.client, self.settings.per_picture
+        client, count = self.models.client, self.settings.per_picture
         bill = Bill(client.account)
         for subject in subjects:
             if answer := client.recall(request := self._describing(subject)):
@@ -269,7 +269,7 @@ def _task(detail: Detail, evidence: Evidence, size: tuple[int, int], dark: bool)
 
 def _verdict(item: Item, answer: Answer, led: bool) -> Fault | None:
     if answer.fault:
-        return trouble(answer)
+        return failure_of(answer)
     assert isinstance(answer.value, Reading)
     said = answer.value.answer
     right = strictly_right(said, [str(item.answer)], TraceKey())

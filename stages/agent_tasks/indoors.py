@@ -13,8 +13,8 @@ from .props import (
     EMBLEMS,
     SCALE,
     SHADE,
+    Backdrop,
     Holder,
-    Scene,
     Shapes,
     bands,
     darker,
@@ -38,7 +38,7 @@ _TOOLS = (
 _TOOL_SIDE = 390
 
 
-def _room(rng: Random, scene: Scene, wall: Paint, floor: float) -> Scene:
+def _room(rng: Random, scene: Backdrop, wall: Paint, floor: float) -> Backdrop:
     wood = rng.choice(_WOODS)
     scene.add(bands(0, floor, lighter(wall, 0.1), darker(wall, 0.08)))
     scene.add(bands(floor, HEIGHT, darker(wood, 0.25), wood, 5))
@@ -50,8 +50,8 @@ def _room(rng: Random, scene: Scene, wall: Paint, floor: float) -> Scene:
     return scene
 
 
-def storeroom(rng: Random) -> Scene:
-    scene, own = _room(rng, Scene(), rng.choice(_WALLS), 274), looks(rng)
+def storeroom(rng: Random) -> Backdrop:
+    scene, own = _room(rng, Backdrop(), rng.choice(_WALLS), 274), looks(rng)
     steel = rng.choice(((84, 96, 116), (120, 86, 58), (70, 72, 76)))
     scene.add([(box(x, 12, x + 5, 286), steel) for x in (5, 390)])
     for shelf in (92, 178, 264):
@@ -99,8 +99,8 @@ def _jar(rng: Random, left: float, shelf: float) -> Shapes:
     ]
 
 
-def gallery(rng: Random) -> Scene:
-    scene = _room(rng, Scene("under"), rng.choice(_GALLERY_WALLS), 268)
+def gallery(rng: Random) -> Backdrop:
+    scene = _room(rng, Backdrop("under"), rng.choice(_GALLERY_WALLS), 268)
     scene.add([(box(0, 5, WIDTH, 7), (40, 40, 44))])
     for at, subject in enumerate(rng.sample(EMBLEMS, 8)):
         x, foot = 53 + 98 * (at % 4) + rng.uniform(-5, 5), 96 + 122 * (at // 4) + rng.uniform(-4, 2)
@@ -125,7 +125,7 @@ def _painting(
     rng: Random, subject: str, x: float, foot: float, half: float, height: float
 ) -> list[Sprite]:
     frame, (high, low), top = rng.choice(_FRAMES), rng.choice(_SKIES), foot - height
-    canvas = Scene()
+    canvas = Backdrop()
     canvas.add([(box(x - half + 2, top + 2, x + half + 2, foot + 2), SHADE)])
     canvas.add(framed((x - half, top, x + half, foot), frame, darker(frame, 0.3), 1))
     left, right, top, foot = x - half + 4, x + half - 4, top + 4, foot - 4
@@ -153,8 +153,8 @@ def _painting(
     return [*canvas.sprites, fitted(subject, into, rng.choice(list(COLOURS.values())))]
 
 
-def workshop(rng: Random) -> Scene:
-    scene, board = _room(rng, Scene("under"), rng.choice(_WALLS), 290), rng.choice(_WOODS)
+def workshop(rng: Random) -> Backdrop:
+    scene, board = _room(rng, Backdrop("under"), rng.choice(_WALLS), 290), rng.choice(_WOODS)
     scene.add(framed((5, 8, 395, 254), board, darker(board, 0.35), 3))
     holes = ((x, y) for x in range(15, 390, 10) for y in range(17, 250, 10))
     scene.add([(box(x - 0.5, y - 0.5, x + 0.5, y + 0.5), darker(board, 0.4)) for x, y in holes])

@@ -5,15 +5,15 @@ from random import Random
 
 from ...core.drawing.landscape import landscape
 from ...core.drawing.painter import HEIGHT, WHITE, WIDTH, Paint, box, figure, oval, polygon
-from .props import COLOURS, SHADE, Scene, Shapes, bands, darker, framed, lighter, looks, wheel
+from .props import COLOURS, SHADE, Backdrop, Shapes, bands, darker, framed, lighter, looks, wheel
 
 _GLASS = (206, 232, 244)
 _IRON = (58, 60, 70)
 _ROOFS = ((77, 74, 85), (110, 72, 60), (84, 96, 110))
 
 
-def _under_sky(rng: Random, horizon: float) -> Scene:
-    scene = Scene(sprites=landscape(rng, horizon).sprites)
+def _under_sky(rng: Random, horizon: float) -> Backdrop:
+    scene = Backdrop(sprites=landscape(rng, horizon).sprites)
     for kind in rng.sample(("bird", "bird", "balloon", "plane", "kite"), 2):
         flier = figure(kind, rng.choice(list(COLOURS.values())))
         scene.sprites.append(flier.at(rng.uniform(20, 380), rng.uniform(22, 40), 16))
@@ -28,7 +28,7 @@ def _ribbed(left: float, top: float, colour: Paint) -> Shapes:
 _RIBS = range(4, 77, 4)
 
 
-def harbour(rng: Random) -> Scene:
+def harbour(rng: Random) -> Backdrop:
     scene, own = _under_sky(rng, 104), looks(rng)
     quay = rng.uniform(236, 250)
     scene.add(bands(104, quay, (124, 186, 216), (36, 110, 170)))
@@ -66,7 +66,7 @@ def _crane(x: float, foot: float, side: int) -> Shapes:
     ]
 
 
-def railway(rng: Random) -> Scene:
+def railway(rng: Random) -> Backdrop:
     scene, own = _under_sky(rng, rng.uniform(84, 96)), looks(rng)
     for rail in (rng.uniform(146, 152), rng.uniform(212, 218), rng.uniform(280, 288)):
         for x in rng.sample(range(0, WIDTH, 20), 4):
@@ -85,7 +85,7 @@ def railway(rng: Random) -> Scene:
     return scene
 
 
-def _wagon(scene: Scene, look: tuple[str, str], left: float, rail: float) -> None:
+def _wagon(scene: Backdrop, look: tuple[str, str], left: float, rail: float) -> None:
     roof = polygon(
         left - 2, rail - 50, left + 8, rail - 55, left + 72, rail - 55, left + 82, rail - 50
     )
@@ -114,7 +114,7 @@ def _engine(x: float, rail: float, side: int) -> Shapes:
     return [(points * (side, 1) + (x, rail), colour) for points, colour in shapes]
 
 
-def street(rng: Random) -> Scene:
+def street(rng: Random) -> Backdrop:
     scene, own, kerb = _under_sky(rng, 130), looks(rng), rng.uniform(212, 220)
     left = rng.uniform(1, 6)
     for _ in range(5):
@@ -128,7 +128,7 @@ def street(rng: Random) -> Scene:
     return scene
 
 
-def _shop(rng: Random, scene: Scene, look: tuple[str, str], left: float, foot: float) -> None:
+def _shop(rng: Random, scene: Backdrop, look: tuple[str, str], left: float, foot: float) -> None:
     colour, top, right = COLOURS[look[0]], foot - rng.choice((116, 142, 142, 168)), left + 77
     ridge = rng.choice((38.5, 12))
     roof = polygon(left - 1, top, left + ridge, top - 20, right - ridge, top - 20, right + 1, top)
@@ -157,7 +157,7 @@ def _shop(rng: Random, scene: Scene, look: tuple[str, str], left: float, foot: f
     scene.mark("shop", look, left + 1.5, foot - 66)
 
 
-def _van(scene: Scene, own: Iterator[tuple[str, str]], left: float, road: float) -> None:
+def _van(scene: Backdrop, own: Iterator[tuple[str, str]], left: float, road: float) -> None:
     colour, nose, top = COLOURS[(look := next(own))[0]], left + 80, road - 50
     cab = polygon(
         nose,

@@ -53,7 +53,7 @@ class Holder(NamedTuple):
 
 
 @dataclass
-class Scene:
+class Backdrop:
     # How a label is related to its holder.
     labelled: str = "on"
     holders: list[Holder] = field(default_factory=list)

@@ -31,7 +31,7 @@ from ..sources.check import check_items
 from ..sources.media import BlobStore
 from ..sources.release_source import release_media
 from .dataset import Dataset, counted, flag
-from .run import Examination, OnProgress
+from .run import AuditRun, OnProgress
 
 _REQUIRED = ("id", "source", "content_hash", "question", "dimension", "group", "weight")
 _BATCH_ROWS = 32
@@ -60,16 +60,16 @@ def examine_release(
     base: Path,
     work: Path,
     on_progress: OnProgress | None = None,
-) -> Examination:
+) -> AuditRun:
     manifest = read_manifest(folder)
     faults = _file_faults(folder, manifest)
     dataset = _Loader(folder, manifest, BlobStore(work), faults).dataset()
-    examination = Examination(dataset, settings, base)
+    audit_run = AuditRun(dataset, settings, base)
     index = None if faults else lambda: ItemIndex.of_suite(open_suite(folder))
-    examination.run(index=index, on_progress=on_progress)
+    audit_run.run(index=index, on_progress=on_progress)
     if AUDIT in manifest.checksums and AUDIT not in faults and (stored := stored_audit(folder)):
-        examination.take_over(stored)
-    return examination
+        audit_run.take_over(stored)
+    return audit_run
 
 
 def _data_files(folder: Path) -> list[str]:

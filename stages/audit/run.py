@@ -16,7 +16,7 @@ OnProgress = Callable[[str, int, int], None]
 
 
 @dataclass
-class Examination:
+class AuditRun:
     dataset: Dataset
     settings: AuditSettings
     # The folder that the settings' paths are relative to.

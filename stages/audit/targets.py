@@ -17,7 +17,7 @@ from ..sources.media import BlobStore
 from ..sources.survey import is_hub_id
 from .files import Gathering
 from .release import examine_release, release_settings
-from .run import Examination, OnProgress
+from .run import AuditRun, OnProgress
 
 _PATHS = ("suites", "against", "results")
 
@@ -50,7 +50,7 @@ def examine(
     added: dict[str, list[str]],
     work: Path,
     on_progress: OnProgress | None,
-) -> Examination:
+) -> AuditRun:
     """`added` has the files that the command names, by their key under `audit`."""
     recipe, base = recipe_among(targets), Path.cwd()
     own = [o for o in overrides if _section(o) == "audit"]
@@ -71,9 +71,9 @@ def examine(
         for written in targets:
             gathering.add_unaided(written, rest)
     name = loaded.name if recipe else gathering.parts[0][0].name
-    examination = Examination(gathering.dataset(name), settings, base, notes=gathering.notes)
-    examination.run(on_progress=on_progress)
-    return examination
+    audit_run = AuditRun(gathering.dataset(name), settings, base, notes=gathering.notes)
+    audit_run.run(on_progress=on_progress)
+    return audit_run
 
 
 def _release(targets: Sequence[str], overrides: Sequence[str]) -> Path | None:

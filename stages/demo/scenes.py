@@ -33,7 +33,7 @@ class Thing:
 
 
 @dataclass(frozen=True)
-class Scene:
+class ShapeScene:
     # From left to right; no two have the same colour or size.
     things: list[Thing]
     wall: str
@@ -46,7 +46,7 @@ class Question:
     answer: str
 
 
-def make_scene(rng: random.Random) -> Scene:
+def make_scene(rng: random.Random) -> ShapeScene:
     count = rng.randint(2, _SLOTS)
     slots = sorted(rng.sample(range(_SLOTS), count))
     looks = zip(
@@ -55,10 +55,10 @@ def make_scene(rng: random.Random) -> Scene:
     things = [
         Thing(colour, rng.choice(_SHAPES), 44 + 74 * slot, radius) for slot, colour, radius in looks
     ]
-    return Scene(things, rng.choice(_WALLS))
+    return ShapeScene(things, rng.choice(_WALLS))
 
 
-def draw_scene(scene: Scene) -> Image.Image:
+def draw_scene(scene: ShapeScene) -> Image.Image:
     k = _SUPERSAMPLING
     image = Image.new("RGB", (_SIZE[0] * k, _SIZE[1] * k), scene.wall)
     pen = ImageDraw.Draw(image)
@@ -75,7 +75,7 @@ def draw_scene(scene: Scene) -> Image.Image:
     return image.resize(_SIZE, Image.Resampling.LANCZOS)
 
 
-def ask_side(scene: Scene, rng: random.Random) -> Question:
+def ask_side(scene: ShapeScene, rng: random.Random) -> Question:
     one, other = rng.sample(scene.things, 2)
     side = "left" if one.x < other.x else "right"
     return Question(
@@ -83,7 +83,7 @@ def ask_side(scene: Scene, rng: random.Random) -> Question:
     )
 
 
-def ask_count(scene: Scene, rng: random.Random) -> Question:
+def ask_count(scene: ShapeScene, rng: random.Random) -> Question:
     shape = rng.choice([*_SHAPES, "object"])
     count = sum(shape in (thing.shape, "object") for thing in scene.things)
     wording = rng.choice(
@@ -97,7 +97,7 @@ def ask_count(scene: Scene, rng: random.Random) -> Question:
     return Question(wording.format(shape), [str(n) for n in range(_SLOTS + 1)], str(count))
 
 
-def ask_colour(scene: Scene, rng: random.Random) -> Question:
+def ask_colour(scene: ShapeScene, rng: random.Random) -> Question:
     place, at = rng.choice([("first", 0), ("second", 1), ("last", -1)])
     thing = scene.things[at]
     wording = rng.choice(
@@ -106,7 +106,7 @@ def ask_colour(scene: Scene, rng: random.Random) -> Question:
     return Question(wording.format(place, thing.shape), list(_COLOURS), thing.colour)
 
 
-def ask_size(scene: Scene, rng: random.Random) -> Question:
+def ask_size(scene: ShapeScene, rng: random.Random) -> Question:
     word, pick = rng.choice(
         [("largest", max), ("smallest", min), ("tallest", max), ("shortest", min)]
     )
@@ -125,4 +125,4 @@ def ask_size(scene: Scene, rng: random.Random) -> Question:
     )
 
 
-Asker = Callable[[Scene, random.Random], Question]
+Asker = Callable[[ShapeScene, random.Random], Question]

@@ -43,7 +43,7 @@ def media_cells(item: Item) -> list[dict[str, Any]]:
 
 
 @dataclass(frozen=True)
-class Annex:
+class ExtraTables:
     """What a generator adds to a release. All empty if every item was read."""
 
     # A large one stays in its Parquet file.

@@ -17,7 +17,7 @@ from ..fidelity.files import fidelity_files
 from ..selection.pool import item_traits
 from ..vectors import Vectors
 from .card import built_facts, card_files
-from .contents import Annex, Contents, fate_counts, reason_counts
+from .contents import Contents, ExtraTables, fate_counts, reason_counts
 from .placement import replacing
 from .report import render_report
 from .tables import item_features, write_split, write_tables, write_vectors
@@ -43,7 +43,7 @@ def write_release(
     provenance: Provenance,
     vectors: Vectors,
     extras: Sequence[pa.Table],
-    annex: Annex,
+    extra: ExtraTables,
 ) -> Manifest:
     """`vectors` has a row for each item of `contents.pool`."""
     recipe, features = provenance.recipe, item_features(extras)
@@ -58,12 +58,12 @@ def write_release(
         manifest = _manifest(
             contents, provenance, {name: rows for name, (rows, _) in sizes.items()}
         )
-        manifest.tables = write_tables(folder, annex.tables, contents.held)
-        manifest.generation = annex.figures
+        manifest.tables = write_tables(folder, extra.tables, contents.held)
+        manifest.generation = extra.figures
         pages = {
             DIMENSIONS: contents.dimensions.model_dump_json(indent=2) + "\n",
             **card_files(manifest, built_facts(contents, features, sizes)),
-            REPORT: render_report(manifest, contents, vectors, annex.examples, provenance.audit),
+            REPORT: render_report(manifest, contents, vectors, extra.examples, provenance.audit),
             AUDIT: provenance.audit.as_json(),
         } | (fidelity_files(contents.fidelity) if contents.fidelity else {})
         for name, text in pages.items():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ...core.errors import InputError, RowError
-from ...schemas.decisions import AWAITING, REVIEWED_OUT, Decisions, Standing, standing_on
+from ...schemas.decisions import AWAITING, REVIEWED_OUT, Decisions, DecisionState, state_of
 from ...schemas.item import Fate, Item
 from .corrections import changed_fields, corrected, traced_meta
 
@@ -17,20 +17,20 @@ def apply_decisions(items: Iterable[Item], decisions: Decisions, path: Path) -> 
     """
     named, decided = {id_ for id_, _ in decisions}, []
     for item in items:
-        standing, forms = _chain(item, decisions, path) if item.id in named else (Standing(), [])
-        if standing:
+        state, forms = _chain(item, decisions, path) if item.id in named else (DecisionState(), [])
+        if state:
             decided.append(item.id)
-        if item.fate is None and item.doubt and standing.decision is None:
+        if item.fate is None and item.doubt and state.decision is None:
             item.drop(Fate.REJECTED, AWAITING, item.doubt)
-        elif item.fate is None and standing:
-            _apply(item, standing, forms)
+        elif item.fate is None and state:
+            _apply(item, state, forms)
     return decided
 
 
-def forms_of(item: Item, standing: Standing, path: Path) -> list[Item]:
+def forms_of(item: Item, state: DecisionState, path: Path) -> list[Item]:
     """The item as its source has it, and after each correction."""
     forms = [item]
-    for number, correction in standing.corrections.items():
+    for number, correction in state.corrections.items():
         try:
             forms.append(corrected(forms[-1], correction))
         except RowError as error:
@@ -41,34 +41,34 @@ def forms_of(item: Item, standing: Standing, path: Path) -> list[Item]:
     return forms
 
 
-def _chain(item: Item, decisions: Decisions, path: Path) -> tuple[Standing, list[Item]]:
+def _chain(item: Item, decisions: Decisions, path: Path) -> tuple[DecisionState, list[Item]]:
     """A decision may name the source's form of an item, or one that corrections gave it."""
     hashes = {item.content_hash}
     while True:
-        standing = standing_on(decisions, item.id, hashes)
-        forms = forms_of(item, standing, path) if item.fate is None else [item]
+        state = state_of(decisions, item.id, hashes)
+        forms = forms_of(item, state, path) if item.fate is None else [item]
         if hashes >= (reached := {form.content_hash for form in forms}):
-            return standing, forms
+            return state, forms
         hashes |= reached
 
 
-def _apply(item: Item, standing: Standing, forms: list[Item]) -> None:
-    if standing.decision == "reject":
+def _apply(item: Item, state: DecisionState, forms: list[Item]) -> None:
+    if state.decision == "reject":
         item.review = "rejected"
-        item.drop(Fate.REJECTED, REVIEWED_OUT, standing.note or "rejected in review")
+        item.drop(Fate.REJECTED, REVIEWED_OUT, state.note or "rejected in review")
         return
     # The ledger may be published without the answers, so this text has no key and no note.
-    said = ["accepted"] if standing.decision else []
+    said = ["accepted"] if state.decision else []
     if changed := changed_fields(item, forms[-1]):
         said.append(f"corrected {', '.join(changed)}")
         item.meta = traced_meta(item, [form.content_hash for form in forms])
         for name in changed:
             setattr(item, name, getattr(forms[-1], name))
-    if standing.dimension:
-        said.append(f"relabelled as {standing.dimension}")
+    if state.dimension:
+        said.append(f"relabelled as {state.dimension}")
     # A build that shuffles options applies decisions to the forms before and after that.
     item.review = "; ".join(dict.fromkeys(filter(None, [item.review, *said]))) or None
-    item.label = standing.dimension or item.label
+    item.label = state.dimension or item.label
 
 
 def lapse_notes(decisions: Decisions, decided: Collection[str], file: str) -> list[str]:

@@ -21,7 +21,7 @@ _RECIPES_SOUGHT = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 
 
 @dataclass(frozen=True)
-class Whereabouts:
+class RecipeLocation:
     folder: Path
     review: str
     # Whether the recipe was found, and whether a build here has read that very file.
@@ -44,7 +44,7 @@ class Whereabouts:
         return "To apply them, name that file under `review` in the recipe, and build again."
 
 
-def record_whereabouts(release: Path, base: Path, review: str) -> None:
+def record_recipe_location(release: Path, base: Path, review: str) -> None:
     if not (store.is_mirrored(release) or store.is_url(review)):
         noted = {
             "format": FORMAT,
@@ -54,19 +54,19 @@ def record_whereabouts(release: Path, base: Path, review: str) -> None:
         write_json(beside(release, "recipe"), noted)
 
 
-def whereabouts(release: Path, manifest: Manifest) -> Whereabouts:
+def whereabouts(release: Path, manifest: Manifest) -> RecipeLocation:
     release = release.resolve()
     review = str(manifest.recipe.get("review") or f"{manifest.name}.review.jsonl")
     with suppress(OSError, ValueError, LookupError, TypeError):
         noted = json.loads(beside(release, "recipe").read_bytes())
         folder = (release.parent / noted["folder"]).resolve()
         if noted["format"] == FORMAT and noted["review"] == review and folder.is_dir():
-            return Whereabouts(folder, review, found=True, noted=True)
+            return RecipeLocation(folder, review, found=True, noted=True)
     usual = release.parent.parent if release.parent.name == "outputs" else Path.cwd()
     folders = _recipe_folders(manifest.name, usual)
     if len(folders) == 1:
-        return Whereabouts(folders.pop(), review, found=True)
-    return Whereabouts(usual, review, found=usual in folders)
+        return RecipeLocation(folders.pop(), review, found=True)
+    return RecipeLocation(usual, review, found=usual in folders)
 
 
 def _recipe_folders(name: str, around: Path) -> set[Path]:

@@ -22,14 +22,14 @@ from .select import Selection, draw_subsets, required_quotas, selection_of
 
 
 @dataclass(frozen=True)
-class Standing:
+class CarriedPlaces:
     released: Collection[str]
     # For each item that was in the earlier pool, a name for its stratum there.
     strata: Mapping[str, str]
 
 
 def select_around(
-    pool: Pool, standing: Standing, settings: Select, seed: int, results: NDArray[Any] | None
+    pool: Pool, standing: CarriedPlaces, settings: Select, seed: int, results: NDArray[Any] | None
 ) -> Selection:
     """The selection has no draw order: its items no longer lie at even steps along a line."""
     quotas, strata = required_quotas(pool, settings), _strata(pool, standing)
@@ -57,7 +57,7 @@ def select_around(
     return _weighed(pool, quotas, settings, np.concatenate(chosen), strata, standing)
 
 
-def _strata(pool: Pool, standing: Standing) -> Indices:
+def _strata(pool: Pool, standing: CarriedPlaces) -> Indices:
     """An earlier stratum of which nothing is released is on a par with the new items."""
     pairs = zip(pool.ids, pool.labels, strict=True)
     keys = {item: (label, standing.strata.get(item, "")) for item, label in pairs}
@@ -90,7 +90,7 @@ def _weighed(
     settings: Select,
     chosen: Indices,
     strata: Indices,
-    standing: Standing,
+    standing: CarriedPlaces,
 ) -> Selection:
     selection = selection_of(pool, quotas, settings, chosen)
     for item, label in zip(pool.ids, pool.labels, strict=True):

@@ -17,12 +17,12 @@ from ..versions.earlier import BANK, DRAFTS, Earlier
 from .bank import Bank, Tool
 from .procedures import Procedure
 from .progress import Progress, Round
-from .scene import Scene
+from .scene_draft import SceneDraft
 
 _PICTURE_ROWS = 8
 
 
-def drafts_table(scenes: Sequence[Scene]) -> pa.Table:
+def drafts_table(scenes: Sequence[SceneDraft]) -> pa.Table:
     states = [scene.model_dump_json() for scene in scenes]
     schema = pa.schema({"id": pa.string(), "scene": pa.string()})
     return pa.table([[scene.id for scene in scenes], states], schema=schema)
@@ -32,7 +32,7 @@ def resume(progress: Progress, earlier: Earlier) -> None:
     """Add the earlier scenes and bank to what the recipe gives."""
     figures = earlier.manifest.generation
     try:
-        scenes = [Scene.model_validate_json(row["scene"]) for row in earlier.table(DRAFTS)]
+        scenes = [SceneDraft.model_validate_json(row["scene"]) for row in earlier.table(DRAFTS)]
         bank = Bank(Tool(**row, classed=True) for row in earlier.table(BANK))
         progress.rounds = [Round(**own) for own in figures["rounds"]]
     except (ValidationError, KeyError, TypeError):
@@ -54,7 +54,9 @@ def resume(progress: Progress, earlier: Earlier) -> None:
     progress.given_up = quotas == progress.quotas and len(progress.scenes) == len(scenes)
 
 
-def _still_wanted(scenes: Sequence[Scene], procedures: Sequence[Procedure]) -> list[Scene]:
+def _still_wanted(
+    scenes: Sequence[SceneDraft], procedures: Sequence[Procedure]
+) -> list[SceneDraft]:
     """A procedure that was removed, or whose instructions were edited, takes its scenes along."""
     written = {
         (digest(loose(procedure.name))[:12], slot, scenario.instruction)

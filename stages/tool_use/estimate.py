@@ -12,8 +12,8 @@ from .inspection import inspection_requests
 from .progress import Progress
 from .queries import audit_request, query_request
 from .rendering import draw_request
-from .scene import Scene
-from .scene_context import Workshop
+from .scene_context import SceneContext
+from .scene_draft import SceneDraft
 from .sets import OFFERED, SETS_AT_ONCE, sets_request
 from .widening import ASKED_AT_ONCE, class_request, merge_request, widen_request
 
@@ -43,10 +43,10 @@ def remaining(progress: Progress) -> dict[int, int]:
     return {size: max(quota - passed[size], 0) for size, quota in progress.quotas.items()}
 
 
-def typical_scene(shop: Workshop, size: int = 3, number: int = 0) -> Scene:
+def typical_scene(context: SceneContext, size: int = 3, number: int = 0) -> SceneDraft:
     """It stands in for real ones as to the length of each text, and is never sent."""
-    names = [f"typical tool {at}" for at in range(size + shop.settings.distractors.min + 2)]
-    return Scene(
+    names = [f"typical tool {at}" for at in range(size + context.settings.distractors.min + 2)]
+    return SceneDraft(
         set_id=f"typical {number}",
         slot=0,
         round=1,
@@ -61,11 +61,13 @@ def typical_scene(shop: Workshop, size: int = 3, number: int = 0) -> Scene:
     )
 
 
-def estimate_scenes(shop: Workshop, progress: Progress, bank_ready: bool) -> list[dict[str, Any]]:
-    settings, crew, bill = shop.settings, shop.crew, Bill(shop.crew.client.account)
+def estimate_scenes(
+    context: SceneContext, progress: Progress, bank_ready: bool
+) -> list[dict[str, Any]]:
+    settings, models, bill = context.settings, context.models, Bill(context.models.client.account)
     short = remaining(progress)
-    count, scene = sum(short.values()), typical_scene(shop)
-    tools = list(shop.bank) or [Tool(name=name, origin="") for name in scene.key.tools]
+    count, scene = sum(short.values()), typical_scene(context)
+    tools = list(context.bank) or [Tool(name=name, origin="") for name in scene.key.tools]
 
     def add(
         stage: str, request: Request, low: float, high: float, tokens: Range | None = None
@@ -77,35 +79,38 @@ def estimate_scenes(shop: Workshop, progress: Progress, bank_ready: bool) -> lis
     def add_for_each_scene(stage: str, request: Request, tokens: Range | None = None) -> None:
         add(stage, request, count, count * _REWORK, tokens)
 
-    if crew.has("planner"):
+    if models.has("planner"):
         new = [0.0, 0.0] if progress.procedures else [count * share for share in _INVENTED]
         if not bank_ready:
             turns, trades = math.ceil(settings.widen / ASKED_AT_ONCE), len(progress.trades)
-            request = widen_request(crew, NO_TRADE, tools[:ASKED_AT_ONCE], ASKED_AT_ONCE, 0)
+            request = widen_request(models, NO_TRADE, tools[:ASKED_AT_ONCE], ASKED_AT_ONCE, 0)
             add("widen", request, turns * trades, (turns + bool(turns)) * trades)
-            due = settings.widen * trades + sum(not tool.classed for tool in shop.bank)
+            due = settings.widen * trades + sum(not tool.classed for tool in context.bank)
             new = [own + due for own in new]
-        request = class_request(crew, (tools * ASKED_AT_ONCE)[:ASKED_AT_ONCE])
+        request = class_request(models, (tools * ASKED_AT_ONCE)[:ASKED_AT_ONCE])
         add("class", request, new[0] / ASKED_AT_ONCE, new[1] / ASKED_AT_ONCE * _REWORK)
         add(
-            "merge", merge_request(crew, tools[0].name, tools[0].name), 0, new[1] * _MERGES_PER_TOOL
+            "merge",
+            merge_request(models, tools[0].name, tools[0].name),
+            0,
+            new[1] * _MERGES_PER_TOOL,
         )
     if not progress.procedures:
         names = [tool.name for tool in tools[:OFFERED]]
         for size, scenes in short.items():
             sets = scenes / settings.scenarios
             spread = min(sets, len(progress.trades) * (settings.rounds + 2))
-            request = sets_request(crew, NO_TRADE, names, [], size, SETS_AT_ONCE)
+            request = sets_request(models, NO_TRADE, names, [], size, SETS_AT_ONCE)
             add("sets", request, sets / SETS_AT_ONCE, max(spread, sets / SETS_AT_ONCE) * _REWORK)
-        add_for_each_scene("query", query_request(shop, scene, shop.showable(tools), []))
-    if crew.has("auditor"):
-        add_for_each_scene("QC-I", audit_request(shop, scene, 0))
-    if crew.has("renderer"):
-        if crew.has("writer"):
-            add_for_each_scene("describe", description_request(shop, scene, 0))
-        tokens = _PICTURE_TOKENS[crew.models["renderer"].provider]
-        add_for_each_scene("draw", draw_request(shop, scene, 0), tokens)
-    if crew.has("inspector"):
-        for request in inspection_requests(shop, scene, "typical decoy", 0):
+        add_for_each_scene("query", query_request(context, scene, context.showable(tools), []))
+    if models.has("auditor"):
+        add_for_each_scene("QC-I", audit_request(context, scene, 0))
+    if models.has("renderer"):
+        if models.has("writer"):
+            add_for_each_scene("describe", description_request(context, scene, 0))
+        tokens = _PICTURE_TOKENS[models.endpoints["renderer"].provider]
+        add_for_each_scene("draw", draw_request(context, scene, 0), tokens)
+    if models.has("inspector"):
+        for request in inspection_requests(context, scene, "typical decoy", 0):
             add_for_each_scene("QC-III", request, (4, 10) if settings.one_by_one else None)
     return bill.rows()

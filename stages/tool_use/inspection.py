@@ -14,6 +14,7 @@ from PIL import Image
 from pydantic import Field, model_validator
 
 from ...models.chat.messages import Picture, ReplyType, Request
+from ...models.chat.role_models import failure_of
 from ...models.chat.showing import shown_pictures
 from ...models.detectors import detect
 from ...models.pinning import PinnedModel
@@ -22,9 +23,8 @@ from ...schemas.item_pictures import open_picture
 from ...schemas.tool_use.key import Box
 from ...schemas.tool_use.names import tool_key
 from .bank import Tool
-from .role_models import trouble
-from .scene import Scene, picture_medium
-from .scene_context import Workshop
+from .scene_context import SceneContext
+from .scene_draft import SceneDraft, picture_medium
 
 _SIDE = 1024
 _QUESTIONS = ("plausible", "even", "unlabelled")
@@ -77,23 +77,25 @@ class Finding:
     certain: bool = True
 
 
-def inspect(shop: Workshop, scenes: Sequence[Scene], attempt: int) -> None:
+def inspect(context: SceneContext, scenes: Sequence[SceneDraft], attempt: int) -> None:
     """The cheapest check first; a picture that fails one is not shown to the next."""
-    findings = {scene.id: list(_hidden(shop, scene)) for scene in scenes}
+    findings = {scene.id: list(_hidden(context, scene)) for scene in scenes}
 
-    def standing() -> list[Scene]:
+    def standing() -> list[SceneDraft]:
         return [s for s in scenes if not any(found.certain for found in findings[s.id])]
 
-    bank = shop.showable(shop.bank)
-    if shop.detector:
-        shop.plan("detect", len(standing()))
+    bank = context.showable(context.bank)
+    if context.detector:
+        context.plan("detect", len(standing()))
         for scene in standing():
-            findings[scene.id] += _detected(shop, shop.detector, scene, _decoy(shop, scene, bank))
-    if shop.crew.has("inspector"):
+            findings[scene.id] += _detected(
+                context, context.detector, scene, _decoy(context, scene, bank)
+            )
+    if context.models.has("inspector"):
         due = standing()
-        ask = _one_by_one if shop.settings.one_by_one else _all_at_once
-        decoys = [_decoy(shop, scene, bank) for scene in due]
-        for scene, found in zip(due, ask(shop, due, decoys, attempt), strict=True):
+        ask = _one_by_one if context.settings.one_by_one else _all_at_once
+        decoys = [_decoy(context, scene, bank) for scene in due]
+        for scene, found in zip(due, ask(context, due, decoys, attempt), strict=True):
             findings[scene.id] += found
     for scene in scenes:
         certain = [found for found in findings[scene.id] if found.certain]
@@ -104,22 +106,24 @@ def inspect(shop: Workshop, scenes: Sequence[Scene], attempt: int) -> None:
             scene.note("QC-III", "passed")
 
 
-def _hidden(shop: Workshop, scene: Scene) -> Iterator[Finding]:
+def _hidden(context: SceneContext, scene: SceneDraft) -> Iterator[Finding]:
     for box in scene.key.boxes:
-        if box.visible is not None and box.visible < round(1 - shop.settings.cover, 4):
+        if box.visible is not None and box.visible < round(1 - context.settings.cover, 4):
             yield Finding("tool_hidden", f"only {box.visible:.0%} of the {box.tool} shows")
 
 
-def _decoy(shop: Workshop, scene: Scene, bank: Sequence[Tool]) -> str | None:
+def _decoy(context: SceneContext, scene: SceneDraft, bank: Sequence[Tool]) -> str | None:
     """A tool that is not in the picture. A checker that sees it would pass anything."""
     kinds = {tool_key(name.split()[-1]) for name in scene.key.tools}
-    drawn = scene.chance(shop.seed, "decoy").sample(bank, min(len(bank), 30))
+    drawn = scene.chance(context.seed, "decoy").sample(bank, min(len(bank), 30))
     others = [tool for tool in drawn if tool_key(tool.name.split()[-1]) not in kinds]
-    others = [tool for tool in others if tool.name not in map(shop.bank.name_of, scene.key.tools)]
+    others = [
+        tool for tool in others if tool.name not in map(context.bank.name_of, scene.key.tools)
+    ]
     return min(others, key=lambda tool: scene.trade in tool.trades).name if others else None
 
 
-def _sightings(scene: Scene, seen: dict[str, Word], decoy: str | None) -> Iterator[Finding]:
+def _sightings(scene: SceneDraft, seen: dict[str, Word], decoy: str | None) -> Iterator[Finding]:
     if decoy:
         scene.decoys.append(seen[decoy] == "yes")
     for word, wording in (("no", "cannot be seen"), ("unsure", "may not be there")):
@@ -135,80 +139,84 @@ def _faults(said: dict[str, Word], remark: str = "") -> Iterator[Finding]:
             yield Finding(code, f"{detail} ({remark})" if remark else detail, word == "no")
 
 
-def _questions(shop: Workshop) -> tuple[str, ...]:
+def _questions(context: SceneContext) -> tuple[str, ...]:
     """A collage is no photograph, and its placement and light cannot favour a target."""
-    return () if shop.settings.is_collage else _QUESTIONS
+    return () if context.settings.is_collage else _QUESTIONS
 
 
-def _shown(shop: Workshop, scene: Scene) -> Picture:
-    item = Item("", "", media=[picture_medium(str(scene.picture), shop.blobs)])
+def _shown(context: SceneContext, scene: SceneDraft) -> Picture:
+    item = Item("", "", media=[picture_medium(str(scene.picture), context.blobs)])
     return shown_pictures(item, 1, _SIDE)[1]
 
 
 def inspection_requests(
-    shop: Workshop, scene: Scene, decoy: str | None, attempt: int
+    context: SceneContext, scene: SceneDraft, decoy: str | None, attempt: int
 ) -> list[Request]:
-    picture, names = _shown(shop, scene), scene.shuffled_tools(shop.seed, decoy)
-    if not shop.settings.one_by_one:
-        return [shop.crew.request("picture_inspect", Inspection, attempt, picture, tools=names)]
-    ask = partial(shop.crew.request, "picture_question", OneWord, attempt, picture)
+    picture, names = _shown(context, scene), scene.shuffled_tools(context.seed, decoy)
+    if not context.settings.one_by_one:
+        return [
+            context.models.request("picture_inspect", Inspection, attempt, picture, tools=names)
+        ]
+    ask = partial(context.models.request, "picture_question", OneWord, attempt, picture)
     return [ask(tool=name, question="seen") for name in names] + [
-        ask(tool=None, question=question) for question in _questions(shop)
+        ask(tool=None, question=question) for question in _questions(context)
     ]
 
 
 def _all_at_once(
-    shop: Workshop, scenes: Sequence[Scene], decoys: Sequence[str | None], attempt: int
+    context: SceneContext, scenes: Sequence[SceneDraft], decoys: Sequence[str | None], attempt: int
 ) -> Iterator[list[Finding]]:
     cases = list(zip(scenes, decoys, strict=True))
-    requests = [inspection_requests(shop, *case, attempt)[0] for case in cases]
-    answers = shop.crew.ask("QC-III", "inspector", requests)
+    requests = [inspection_requests(context, *case, attempt)[0] for case in cases]
+    answers = context.models.ask("QC-III", "inspector", requests)
     for (scene, decoy), answer in zip(cases, answers, strict=True):
         # The picture is paid for and may be sound, so it is kept for a person to see.
         if answer.fault:
-            yield [Finding(*trouble(answer), certain=False)]
+            yield [Finding(*failure_of(answer), certain=False)]
             continue
         report: Inspection = answer.value
         said = {tool_key(sighting.name): sighting.seen for sighting in report.tools}
         seen = {
             name: said.get(tool_key(name), "unsure")
-            for name in scene.shuffled_tools(shop.seed, decoy)
+            for name in scene.shuffled_tools(context.seed, decoy)
         }
-        general = {question: getattr(report, question) for question in _questions(shop)}
+        general = {question: getattr(report, question) for question in _questions(context)}
         yield [*_sightings(scene, seen, decoy), *_faults(general, report.remark)]
 
 
 def _one_by_one(
-    shop: Workshop, scenes: Sequence[Scene], decoys: Sequence[str | None], attempt: int
+    context: SceneContext, scenes: Sequence[SceneDraft], decoys: Sequence[str | None], attempt: int
 ) -> Iterator[list[Finding]]:
     cases = list(zip(scenes, decoys, strict=True))
-    requests = [r for case in cases for r in inspection_requests(shop, *case, attempt)]
-    answers = shop.crew.ask("QC-III", "inspector", requests)
+    requests = [r for case in cases for r in inspection_requests(context, *case, attempt)]
+    answers = context.models.ask("QC-III", "inspector", requests)
     words: Iterator[Word] = ("unsure" if a.fault else a.value.answer for a in answers)
     for scene, decoy in cases:
-        seen = {name: next(words) for name in scene.shuffled_tools(shop.seed, decoy)}
-        general = {question: next(words) for question in _questions(shop)}
+        seen = {name: next(words) for name in scene.shuffled_tools(context.seed, decoy)}
+        general = {question: next(words) for question in _questions(context)}
         yield [*_sightings(scene, seen, decoy), *_faults(general)]
 
 
-def _detected(shop: Workshop, model: PinnedModel, scene: Scene, decoy: str | None) -> list[Finding]:
-    names, limits = scene.shuffled_tools(shop.seed, decoy), shop.settings.thresholds
+def _detected(
+    context: SceneContext, model: PinnedModel, scene: SceneDraft, decoy: str | None
+) -> list[Finding]:
+    names, limits = scene.shuffled_tools(context.seed, decoy), context.settings.thresholds
 
     def compute() -> dict[str, Any]:
-        image = open_picture(picture_medium(str(scene.picture), shop.blobs))
+        image = open_picture(picture_medium(str(scene.picture), context.blobs))
         found = detect(model, image, names)
         return {
             "scores": {name: own.score for name, own in found.items()},
             "singled_out": singled_out(image, [found[n].box for n in names if n != decoy]),
         }
 
-    result = shop.remember("detect", [model.revision, scene.picture, names, decoy], compute)
+    result = context.remember("detect", [model.revision, scene.picture, names, decoy], compute)
     seen: dict[str, Word] = {
         name: "yes" if score >= limits.seen else "unsure" if score >= limits.absent else "no"
         for name, score in result["scores"].items()
     }
     findings = list(_sightings(scene, seen, decoy))
-    if result["singled_out"] and _questions(shop):
+    if result["singled_out"] and _questions(context):
         findings.append(Finding("given_away", result["singled_out"]))
     return findings
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 from ...schemas.tool_use.recipe import DRAWINGS, LIBRARY
 from .bank_files import ONET, segment_titles
 from .progress import Progress
-from .scene import Check, Gate, Scene
-from .scene_context import Workshop
+from .scene_context import SceneContext
+from .scene_draft import Check, Gate, SceneDraft
 from .shortcuts import MOST_AUC, name_auc, placement_auc
 from .start import few
 
@@ -32,15 +32,17 @@ _CHECKS = pa.schema(
 )
 
 
-def tables(shop: Workshop, progress: Progress) -> dict[str, pa.Table]:
-    passed, bank = [scene for scene in progress.scenes if scene.passed], shop.bank
+def tables(context: SceneContext, progress: Progress) -> dict[str, pa.Table]:
+    passed, bank = [scene for scene in progress.scenes if scene.passed], context.bank
     targets = Counter(bank.name_of(name) for scene in passed for name in scene.key.targets)
     others = Counter(bank.name_of(name) for scene in passed for name in scene.key.distractors)
     tools = [
         tool.model_dump()
         | {
             "segment_title": segment_titles().get(str(tool.segment)),
-            "pictures": len(shop.shelf.of(tool.names)) if shop.shelf else None,
+            "pictures": len(context.tool_pictures.of(tool.names))
+            if context.tool_pictures
+            else None,
             "as_target": targets[tool.name],
             "as_distractor": others[tool.name],
         }
@@ -58,8 +60,8 @@ def tables(shop: Workshop, progress: Progress) -> dict[str, pa.Table]:
     }
 
 
-def figures(shop: Workshop, progress: Progress) -> dict[str, Any]:
-    settings, scenes, met = shop.settings, progress.scenes, progress.passed()
+def figures(context: SceneContext, progress: Progress) -> dict[str, Any]:
+    settings, scenes, met = context.settings, progress.scenes, progress.passed()
     passed = [scene for scene in scenes if scene.passed]
     decoys = [seen for scene in scenes for seen in scene.decoys]
     return {
@@ -72,31 +74,31 @@ def figures(shop: Workshop, progress: Progress) -> dict[str, Any]:
         "gates": {gate: _yield(scenes, gate) for gate in get_args(Gate)},
         "rounds": [own.model_dump() for own in progress.rounds],
         "sets_dropped": progress.dropped,
-        "bank": bank_figures(shop, progress),
+        "bank": bank_figures(context, progress),
         "scenes": {
             "targets": _mean([len(scene.key.targets) for scene in passed]),
             "distractors": _mean([len(scene.key.distractors) for scene in passed]),
             "ordered": _mean([scene.key.ordered for scene in passed]),
         },
         "decoys": {"asked": len(decoys), "seen": sum(decoys)},
-        "auc": {"placement": placement_auc(passed, shop.seed), "name": name_auc(passed)},
+        "auc": {"placement": placement_auc(passed, context.seed), "name": name_auc(passed)},
         "uses": {
             "library": settings.procedures == LIBRARY,
             "drawings": settings.is_collage and settings.pictures == DRAWINGS,
-            "onet": any(tool.origin == ONET for tool in shop.bank),
+            "onet": any(tool.origin == ONET for tool in context.bank),
         },
     }
 
 
-def bank_figures(shop: Workshop, progress: Progress) -> dict[str, Any]:
-    origins = Counter(tool.origin for tool in shop.bank)
+def bank_figures(context: SceneContext, progress: Progress) -> dict[str, Any]:
+    origins = Counter(tool.origin for tool in context.bank)
     return {
         "listed": progress.listed,
-        "tools": len(shop.bank),
+        "tools": len(context.bank),
         "origins": dict(origins.most_common()),
-        "segments": len({tool.segment for tool in shop.bank} - {None}),
-        "unclassed": sum(tool.segment is None for tool in shop.bank),
-        "pictured": len(shop.showable(shop.bank)) if shop.shelf else None,
+        "segments": len({tool.segment for tool in context.bank} - {None}),
+        "unclassed": sum(tool.segment is None for tool in context.bank),
+        "pictured": len(context.showable(context.bank)) if context.tool_pictures else None,
     }
 
 
@@ -104,7 +106,7 @@ def _mean(values: Sequence[float]) -> float | None:
     return round(fmean(values), 4) if values else None
 
 
-def _yield(scenes: Sequence[Scene], gate: Gate) -> dict[str, Any]:
+def _yield(scenes: Sequence[SceneDraft], gate: Gate) -> dict[str, Any]:
     fates: Counter[str] = Counter()
     found: Counter[str] = Counter()
     for scene in scenes:
@@ -119,9 +121,9 @@ def _yield(scenes: Sequence[Scene], gate: Gate) -> dict[str, Any]:
     return {"entered": fates.total(), **counts, "found": dict(found.most_common())}
 
 
-def examples(shop: Workshop, progress: Progress) -> list[dict[str, Any]]:
+def examples(context: SceneContext, progress: Progress) -> list[dict[str, Any]]:
     """Of each kind of finding a few, those of scenes that were given up first."""
-    kinds: dict[tuple[int, str], list[tuple[Scene, Check]]] = defaultdict(list)
+    kinds: dict[tuple[int, str], list[tuple[SceneDraft, Check]]] = defaultdict(list)
     for scene in sorted(progress.scenes, key=lambda scene: (scene.passed, scene.id)):
         for code, check in {(check.gate, check.code): check for check in scene.checks}.items():
             if check.code:
@@ -129,7 +131,7 @@ def examples(shop: Workshop, progress: Progress) -> list[dict[str, Any]]:
     return [
         check.model_dump()
         | {
-            "location": check.picture and str(shop.blobs.path(check.picture)),
+            "location": check.picture and str(context.blobs.path(check.picture)),
             "answer": scene.key.answer,
             "outcome": "passed later"
             if scene.passed
@@ -142,16 +144,16 @@ def examples(shop: Workshop, progress: Progress) -> list[dict[str, Any]]:
     ]
 
 
-def picture_notes(shop: Workshop, progress: Progress) -> list[str]:
+def picture_notes(context: SceneContext, progress: Progress) -> list[str]:
     used = {name for own in progress.procedures for name in (*own.targets, *own.likenesses)}
-    names = sorted(used) or [tool.name for tool in shop.bank]
-    lacking = [name for name in names if not shop.can_show(name)]
+    names = sorted(used) or [tool.name for tool in context.bank]
+    lacking = [name for name in names if not context.can_show(name)]
     note = f"{len(lacking):,} tools have no picture, and are in no scene: {few(lacking)}"
     return [note] if lacking else []
 
 
-def warnings(shop: Workshop, progress: Progress, figures: dict[str, Any]) -> list[str]:
-    notes = progress.notes + picture_notes(shop, progress)
+def warnings(context: SceneContext, progress: Progress, figures: dict[str, Any]) -> list[str]:
+    notes = progress.notes + picture_notes(context, progress)
     notes += [
         f"only {quota['passed']:,} of the {quota['wanted']:,} scenes wanted with "
         f"{quota['targets']} target(s) passed the gates"

@@ -15,7 +15,7 @@ from ...schemas.tool_use.recipe import LIBRARY, MOST_TARGETS
 from ..formats.files import absolute
 from .bank import NO_TRADE
 from .bank_files import LIBRARY_FOLDER, checked_name
-from .scene import Likeness
+from .scene_draft import Likeness
 
 
 def _names(value: Any) -> Any:

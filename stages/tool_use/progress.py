@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from .bank import Tool
 from .procedures import Procedure
-from .role_models import Crew
-from .scene import Scene
-from .tool_pictures import Shelf
+from .role_models import SceneModels
+from .scene_draft import SceneDraft
+from .tool_pictures import ToolPictures
 
 
 class Round(BaseModel):
@@ -25,7 +25,7 @@ class Credits(BaseModel):
     served: dict[str, set[str]] = {}
     prompts: set[str] = set()
 
-    def add(self, other: "Credits | Crew") -> None:
+    def add(self, other: "Credits | SceneModels") -> None:
         for role, names in other.served.items():
             self.served.setdefault(role, set()).update(names)
         self.prompts |= other.prompts
@@ -37,12 +37,12 @@ class Progress(BaseModel):
     listed: int
     trades: list[str]
     procedures: list[Procedure]
-    shelf: Shelf | None
+    tool_pictures: ToolPictures | None
     # The scenes wanted for each size of target set.
     quotas: dict[int, int]
     inputs: dict[str, str]
     notes: list[str]
-    scenes: list[Scene] = []
+    scenes: list[SceneDraft] = []
     # The targets of each set, by its id.
     formed: dict[str, list[str]] = {}
     # The planner's proposals that did not become sets, by reason.

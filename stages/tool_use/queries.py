@@ -7,13 +7,13 @@ from typing import Annotated
 from ...core.hashing import digest
 from ...core.spelling import loose
 from ...models.chat.messages import ReplyType, Request
+from ...models.chat.role_models import failure_of
 from ...schemas.item import IMAGE_MARKER
 from ...schemas.section import Keyword
 from ...schemas.tool_use.names import hinted_at, tool_key
 from .bank import Bank, Tool
-from .role_models import trouble
-from .scene import Gate, Likeness, Scene, consecutive
-from .scene_context import Workshop
+from .scene_context import SceneContext
+from .scene_draft import Gate, Likeness, SceneDraft, consecutive
 from .sets import Step
 from .widening import usable_names
 
@@ -42,57 +42,61 @@ class Audit(ReplyType):
     targets: list[Step]
 
 
-def settle_queries(shop: Workshop, scenes: Sequence[Scene]) -> None:
+def settle_queries(context: SceneContext, scenes: Sequence[SceneDraft]) -> None:
     """Slot by slot, so that a set's later scenario is written to differ from its earlier ones."""
     earlier: dict[str, list[str]] = {scene.set_id: [] for scene in scenes}
-    pictured = shop.showable(shop.bank)
-    by_trade = shop.bank.by_trade()
-    pools = {s.trade: pictured if shop.shelf else by_trade.get(s.trade, []) for s in scenes}
-    for slot in range(shop.settings.scenarios):
+    pictured = context.showable(context.bank)
+    by_trade = context.bank.by_trade()
+    pools = {
+        s.trade: pictured if context.tool_pictures else by_trade.get(s.trade, []) for s in scenes
+    }
+    for slot in range(context.settings.scenarios):
         own = open_ = [scene for scene in scenes if scene.slot == slot]
-        for attempt in range(1 + shop.settings.repairs):
+        for attempt in range(1 + context.settings.repairs):
             written = [scene for scene in open_ if scene.given]
             due = [scene for scene in open_ if not scene.given]
             requests = [
-                query_request(shop, scene, pools[scene.trade], earlier[scene.set_id])
+                query_request(context, scene, pools[scene.trade], earlier[scene.set_id])
                 for scene in due
             ]
-            for scene, answer in zip(due, shop.crew.ask("query", "writer", requests), strict=True):
+            for scene, answer in zip(
+                due, context.models.ask("query", "writer", requests), strict=True
+            ):
                 if answer.fault:
-                    scene.note("query", "failed", *trouble(answer))
+                    scene.note("query", "failed", *failure_of(answer))
                 else:
                     _take(scene, answer.value)
                     written.append(scene)
             for scene in written:
-                _choose_distractors(shop, scene)
-                if not _breaks_a_rule(shop, scene, "query", earlier[scene.set_id]):
+                _choose_distractors(context, scene)
+                if not _breaks_a_rule(context, scene, "query", earlier[scene.set_id]):
                     scene.note("query", "passed")
-            if shop.crew.has("auditor"):
-                _audit(shop, [scene for scene in written if not scene.failure], attempt)
+            if context.models.has("auditor"):
+                _audit(context, [scene for scene in written if not scene.failure], attempt)
             open_ = [scene for scene in open_ if scene.failure and _may_mend(scene)]
         for scene in own:
             earlier[scene.set_id] += [] if scene.failure else [scene.instruction]
 
 
-def _may_mend(scene: Scene) -> bool:
+def _may_mend(scene: SceneDraft) -> bool:
     """A given query cannot be rewritten, but an audit that gave no answer can be asked again."""
     code = str(scene.checks[-1].code)
     return not scene.given or code.startswith(("reply_", "model_"))
 
 
-def _wanted(shop: Workshop, scene: Scene) -> int:
+def _wanted(context: SceneContext, scene: SceneDraft) -> int:
     """The lower of two draws: a mean of 5.2 for 3 to 10, near PhysTool-Bench's 5.5."""
-    limits, chance = shop.settings.distractors, scene.chance(shop.seed, "distractors")
+    limits, chance = context.settings.distractors, scene.chance(context.seed, "distractors")
     return min(chance.randint(limits.min, limits.max) for _ in range(2))
 
 
 def query_request(
-    shop: Workshop, scene: Scene, pool: Sequence[Tool], earlier: Sequence[str]
+    context: SceneContext, scene: SceneDraft, pool: Sequence[Tool], earlier: Sequence[str]
 ) -> Request:
-    closed = shop.shelf is not None
+    closed = context.tool_pictures is not None
     others = [tool for tool in pool if tool.name not in scene.key.targets]
     others.sort(key=lambda t: (scene.trade not in t.trades, digest(scene.source_id, t.name)))
-    return shop.crew.request(
+    return context.models.request(
         "query",
         Query,
         len(scene.checks),
@@ -100,9 +104,9 @@ def query_request(
         task=scene.task,
         targets=_steps(scene),
         ordered=scene.key.ordered,
-        forbidden=sorted(set(_target_names(shop, scene))),
+        forbidden=sorted(set(_target_names(context, scene))),
         earlier=earlier,
-        count=_wanted(shop, scene),
+        count=_wanted(context, scene),
         candidates=[t.name for t in others[: _PICTURED_CANDIDATES if closed else _CANDIDATES]],
         closed=closed,
         problem=scene.failure and scene.failure.detail,
@@ -110,16 +114,16 @@ def query_request(
     )
 
 
-def _steps(scene: Scene) -> list[dict[str, object]]:
+def _steps(scene: SceneDraft) -> list[dict[str, object]]:
     pairs = zip(scene.key.targets, scene.key.steps, strict=True)
     return [{"name": name, "step": step} for name, step in pairs]
 
 
-def _target_names(shop: Workshop, scene: Scene) -> list[str]:
-    return [name for target in scene.key.targets for name in shop.bank.names_of(target)]
+def _target_names(context: SceneContext, scene: SceneDraft) -> list[str]:
+    return [name for target in scene.key.targets for name in context.bank.names_of(target)]
 
 
-def _take(scene: Scene, query: Query) -> None:
+def _take(scene: SceneDraft, query: Query) -> None:
     scene.instruction, scene.setting = query.instruction, query.setting[:_LONGEST_INSTRUCTION]
     scene.likeness = {
         name: distractor.likeness
@@ -128,32 +132,34 @@ def _take(scene: Scene, query: Query) -> None:
     }
 
 
-def _choose_distractors(shop: Workshop, scene: Scene) -> None:
+def _choose_distractors(context: SceneContext, scene: SceneDraft) -> None:
     """Of those on offer, leave out a target by another name and what cannot be shown."""
-    bank = shop.bank
+    bank = context.bank
     scene.key.targets = [bank.name_of(name) for name in scene.key.targets]
-    taken, usable = set(map(tool_key, _target_names(shop, scene))), {}
+    taken, usable = set(map(tool_key, _target_names(context, scene))), {}
     for offered, likeness in scene.likeness.items():
         name = bank.name_of(offered)
-        if tool_key(name) not in taken and shop.can_show(name):
+        if tool_key(name) not in taken and context.can_show(name):
             taken.add(tool_key(name))
             usable[name] = likeness
     names = list(usable)
-    scene.chance(shop.seed, "choice").shuffle(names)
-    scene.key.distractors = sorted(names[: _wanted(shop, scene)])
+    scene.chance(context.seed, "choice").shuffle(names)
+    scene.key.distractors = sorted(names[: _wanted(context, scene)])
     scene.likeness = {name: usable[name] for name in scene.key.distractors}
 
 
-def _breaks_a_rule(shop: Workshop, scene: Scene, gate: Gate, earlier: Sequence[str] = ()) -> bool:
-    if fault := _query_fault(shop, scene, earlier):
+def _breaks_a_rule(
+    context: SceneContext, scene: SceneDraft, gate: Gate, earlier: Sequence[str] = ()
+) -> bool:
+    if fault := _query_fault(context, scene, earlier):
         scene.note(gate, "failed", *fault)
     return fault is not None
 
 
 def _query_fault(
-    shop: Workshop, scene: Scene, earlier: Sequence[str] = ()
+    context: SceneContext, scene: SceneDraft, earlier: Sequence[str] = ()
 ) -> tuple[str, str] | None:
-    key, limits = scene.key, shop.settings.distractors
+    key, limits = scene.key, context.settings.distractors
     if (
         not any(map(str.isalpha, scene.instruction))
         or len(scene.instruction) > _LONGEST_INSTRUCTION
@@ -161,11 +167,11 @@ def _query_fault(
         return "bad_instruction", f"an instruction has 1 to {_LONGEST_INSTRUCTION} characters"
     if IMAGE_MARKER.search(scene.instruction):
         return "bad_instruction", "an instruction holds no <image> marker"
-    if absent := [name for name in key.targets if not shop.can_show(name)]:
+    if absent := [name for name in key.targets if not context.can_show(name)]:
         return "no_picture", f"there is no picture of {', '.join(absent)}"
-    if named := hinted_at(scene.instruction, _target_names(shop, scene)):
+    if named := hinted_at(scene.instruction, _target_names(context, scene)):
         return "target_named", f"the instruction names {', '.join(named)}"
-    if fault := same_tools(shop.bank, scene):
+    if fault := same_tools(context.bank, scene):
         return fault
     if not limits.min <= len(key.distractors) <= limits.max:
         count = f"{len(key.distractors)} usable distractors, not {limits.min} to {limits.max}"
@@ -176,7 +182,7 @@ def _query_fault(
     return None
 
 
-def same_tools(bank: Bank, scene: Scene) -> tuple[str, str] | None:
+def same_tools(bank: Bank, scene: SceneDraft) -> tuple[str, str] | None:
     first: dict[str, str] = {}
     for name in (*scene.key.targets, *scene.key.distractors):
         if (key := tool_key(bank.name_of(name))) in first:
@@ -185,8 +191,8 @@ def same_tools(bank: Bank, scene: Scene) -> tuple[str, str] | None:
     return None
 
 
-def audit_request(shop: Workshop, scene: Scene, attempt: int) -> Request:
-    return shop.crew.request(
+def audit_request(context: SceneContext, scene: SceneDraft, attempt: int) -> Request:
+    return context.models.request(
         "query_audit",
         Audit,
         attempt,
@@ -197,22 +203,22 @@ def audit_request(shop: Workshop, scene: Scene, attempt: int) -> Request:
     )
 
 
-def _audit(shop: Workshop, scenes: Sequence[Scene], attempt: int) -> None:
-    requests = [audit_request(shop, scene, attempt) for scene in scenes]
-    for scene, answer in zip(scenes, shop.crew.ask("QC-I", "auditor", requests), strict=True):
+def _audit(context: SceneContext, scenes: Sequence[SceneDraft], attempt: int) -> None:
+    requests = [audit_request(context, scene, attempt) for scene in scenes]
+    for scene, answer in zip(scenes, context.models.ask("QC-I", "auditor", requests), strict=True):
         if answer.fault:
-            scene.note("QC-I", "failed", *trouble(answer))
+            scene.note("QC-I", "failed", *failure_of(answer))
         else:
-            _follow(shop, scene, answer.value)
+            _follow(context, scene, answer.value)
 
 
-def _follow(shop: Workshop, scene: Scene, audit: Audit) -> None:
+def _follow(context: SceneContext, scene: SceneDraft, audit: Audit) -> None:
     """Every tool ends on one side, and none is added or lost."""
     key = scene.key
-    own = {tool_key(shop.bank.name_of(name)): name for name in key.tools}
+    own = {tool_key(context.bank.name_of(name)): name for name in key.tools}
     steps: dict[str, int] = {}
     for target in sorted(audit.targets, key=lambda target: target.step):
-        if (name := own.get(tool_key(shop.bank.name_of(target.name)))) is None:
+        if (name := own.get(tool_key(context.bank.name_of(target.name)))) is None:
             detail = f"the job needs {target.name}, which is not in the scene. {audit.reason}"
             return scene.note("QC-I", "failed", "tool_lacking", detail)
         steps.setdefault(name, target.step)
@@ -232,5 +238,5 @@ def _follow(shop: Workshop, scene: Scene, audit: Audit) -> None:
         code = "tools_moved" if moves else "steps_changed"
         scene.note("QC-I", "corrected", code, f"{'; '.join(moves) or key.answer}. {audit.reason}")
     # A new target may be one that the instruction names.
-    if not _breaks_a_rule(shop, scene, "QC-I") and before == after:
+    if not _breaks_a_rule(context, scene, "QC-I") and before == after:
         scene.note("QC-I", "passed")

@@ -14,8 +14,8 @@ from .descriptions import describe
 from .progress import Progress, Round
 from .queries import same_tools, settle_queries
 from .rendering import render
-from .scene import Scene
-from .scene_context import Workshop
+from .scene_context import SceneContext
+from .scene_draft import SceneDraft
 from .sets import Planner, draft_procedures
 from .start import few
 from .widening import class_tools, widen
@@ -25,31 +25,31 @@ _LOWEST_YIELD = 0.25
 _FEWEST_JUDGED = 20
 
 
-def prepare_bank(shop: Workshop, progress: Progress) -> None:
-    count = shop.settings.widen
-    if count and (bare := widen(shop.crew, shop.bank, progress.trades, count)):
+def prepare_bank(context: SceneContext, progress: Progress) -> None:
+    count = context.settings.widen
+    if count and (bare := widen(context.models, context.bank, progress.trades, count)):
         progress.notes.append(f"the planner added no tool to {few(bare)}")
-    if shop.crew.has("planner"):
-        class_tools(shop.crew, shop.bank, 0)
-    progress.tools = list(shop.bank)
-    require_enough_tools(shop, progress)
+    if context.models.has("planner"):
+        class_tools(context.models, context.bank, 0)
+    progress.tools = list(context.bank)
+    require_enough_tools(context, progress)
 
 
-def require_enough_tools(shop: Workshop, progress: Progress) -> None:
+def require_enough_tools(context: SceneContext, progress: Progress) -> None:
     if progress.procedures:
         return
-    trades = shop.bank.by_trade().values()
-    most = max((len(shop.showable(tools)) for tools in trades), default=0)
+    trades = context.bank.by_trade().values()
+    most = max((len(context.showable(tools)) for tools in trades), default=0)
     if most < (size := max(progress.quotas)):
-        what, remedy = (" with a picture", "pictures") if shop.shelf else ("", "bank")
+        what, remedy = (" with a picture", "pictures") if context.tool_pictures else ("", "bank")
         raise InputError(
             f"tools.sets asks for sets of {size}, and no trade has more than {most} tools{what}. "
             f"Add to `{remedy}`, or ask for smaller sets."
         )
 
 
-def wanted(shop: Workshop, progress: Progress, number: int) -> dict[int, int]:
-    settings, passed = shop.settings, progress.passed()
+def wanted(context: SceneContext, progress: Progress, number: int) -> dict[int, int]:
+    settings, passed = context.settings, progress.passed()
     share = min(number / settings.planned_rounds, 1)
     due = {
         size: min(quota, settings.scenarios * math.ceil(share * quota / settings.scenarios))
@@ -58,16 +58,18 @@ def wanted(shop: Workshop, progress: Progress, number: int) -> dict[int, int]:
     return {size: count - passed[size] for size, count in due.items() if count > passed[size]}
 
 
-def draft(shop: Workshop, progress: Progress, number: int) -> list[Scene]:
-    if progress.given_up or not (short := wanted(shop, progress, number)):
+def draft(context: SceneContext, progress: Progress, number: int) -> list[SceneDraft]:
+    if progress.given_up or not (short := wanted(context, progress, number)):
         return []
-    settings, formed = shop.settings, progress.formed
+    settings, formed = context.settings, progress.formed
     if progress.procedures:
-        scenes = draft_procedures(progress.procedures, short, formed, settings, shop.seed, number)
+        scenes = draft_procedures(
+            progress.procedures, short, formed, settings, context.seed, number
+        )
     else:
         dropped = Counter(progress.dropped)
-        arguments = (settings, shop.seed, number, shop.can_show, formed, dropped)
-        scenes = Planner(shop.crew, shop.bank, *arguments).draft(short)
+        arguments = (settings, context.seed, number, context.can_show, formed, dropped)
+        scenes = Planner(context.models, context.bank, *arguments).draft(short)
         progress.dropped = dict(sorted(dropped.items()))
     if not scenes and not progress.scenes and progress.procedures:
         sizes = sorted({len(procedure.targets) for procedure in progress.procedures})
@@ -79,21 +81,23 @@ def draft(shop: Workshop, progress: Progress, number: int) -> list[Scene]:
     return scenes
 
 
-def make(shop: Workshop, scenes: Sequence[Scene]) -> None:
-    settle_queries(shop, scenes)
-    describe(shop, [scene for scene in scenes if not scene.failure])
-    render(shop, [scene for scene in scenes if not scene.failure])
+def make(context: SceneContext, scenes: Sequence[SceneDraft]) -> None:
+    settle_queries(context, scenes)
+    describe(context, [scene for scene in scenes if not scene.failure])
+    render(context, [scene for scene in scenes if not scene.failure])
 
 
-def close(shop: Workshop, progress: Progress, scenes: Sequence[Scene], number: int) -> None:
+def close(
+    context: SceneContext, progress: Progress, scenes: Sequence[SceneDraft], number: int
+) -> None:
     if not scenes:
         return
-    scenes, bank = sorted(scenes, key=lambda scene: scene.source_id), shop.bank
+    scenes, bank = sorted(scenes, key=lambda scene: scene.source_id), context.bank
     for scene in (scene for scene in scenes if not scene.failure):
         for name in (name for name in scene.key.tools if not bank.find(name)):
             bank.add(Tool(name=name, trades=[scene.trade], origin="distractor", round=number))
-    if shop.crew.has("planner"):
-        class_tools(shop.crew, bank, number)
+    if context.models.has("planner"):
+        class_tools(context.models, bank, number)
     progress.tools = list(bank)
     progress.scenes += scenes
     # Only now is it known whether an invented name is another one for a tool beside it.

@@ -12,13 +12,14 @@ from ...core.spelling import loose
 from ...models.chat.client import UnusableReplyError
 from ...models.chat.messages import ReplyType, Request
 from ...models.chat.reply_validation import Answer
+from ...models.chat.role_models import failure_of
 from ...schemas.tool_use.key import SceneKey
 from ...schemas.tool_use.names import tool_key
 from ...schemas.tool_use.recipe import Tools
 from .bank import Bank, Tool
 from .procedures import Procedure
-from .role_models import Crew, trouble
-from .scene import Scene, consecutive
+from .role_models import SceneModels
+from .scene_draft import SceneDraft, consecutive
 
 SETS_AT_ONCE = 10
 OFFERED = 60
@@ -44,7 +45,7 @@ class TargetSets(ReplyType):
 
 
 def sets_request(
-    crew: Crew,
+    models: SceneModels,
     trade: str,
     tools: Sequence[str],
     formed: Sequence[Sequence[str]],
@@ -53,12 +54,12 @@ def sets_request(
     repeat: int = 0,
 ) -> Request:
     values = {"trade": trade, "tools": tools, "formed": formed, "size": size, "count": count}
-    return crew.request("target_sets", TargetSets, repeat, None, **values)
+    return models.request("target_sets", TargetSets, repeat, None, **values)
 
 
 @dataclass
 class Planner:
-    crew: Crew
+    models: SceneModels
     bank: Bank
     settings: Tools
     seed: int
@@ -68,10 +69,10 @@ class Planner:
     formed: dict[str, list[str]]
     dropped: Counter[str]
 
-    def draft(self, wanted: Mapping[int, int]) -> list[Scene]:
+    def draft(self, wanted: Mapping[int, int]) -> list[SceneDraft]:
         """`wanted` is the number of scenes for each size of set."""
         short = dict(wanted)
-        scenes: list[Scene] = []
+        scenes: list[SceneDraft] = []
         trades = {
             trade: [tool for tool in tools if self.can_show(tool.name)]
             for trade, tools in self.bank.by_trade().items()
@@ -79,7 +80,7 @@ class Planner:
         answers: list[Answer] = []
         for turn in range(_PASSES):
             calls = [call for size in short for call in self._calls(trades, size, short, turn)]
-            own = self.crew.ask("sets", "planner", [request for *_, request in calls])
+            own = self.models.ask("sets", "planner", [request for *_, request in calls])
             answers, before = answers + own, len(scenes)
             for (trade, size, _), answer in zip(calls, own, strict=True):
                 for proposed in () if answer.fault else answer.value.sets:
@@ -90,10 +91,10 @@ class Planner:
                 break
         if answers and not self.formed:
             last = answers[-1]
-            cause = ": ".join(trouble(last)) if last.fault else excerpt(last.reply.text, 300)
+            cause = ": ".join(failure_of(last)) if last.fault else excerpt(last.reply.text, 300)
             raise UnusableReplyError(
-                f"the planner, {self.crew.models['planner'].name}, formed no usable target set in "
-                f"{len(answers)} calls. The last: {cause}\nMend the cause or name a stronger model."
+                f"the planner, {self.models.endpoints['planner'].name}, formed no usable target set "
+                f"in {len(answers)} calls. The last: {cause}\nMend the cause or name a stronger model."
             )
         return scenes
 
@@ -117,11 +118,11 @@ class Planner:
             formed = list(filter(set(names).issuperset, earlier))[-_FORMED_SHOWN:]
             repeat = self.round * _PASSES + turn
             calls.append(
-                (trade, size, sets_request(self.crew, trade, names, formed, size, count, repeat))
+                (trade, size, sets_request(self.models, trade, names, formed, size, count, repeat))
             )
         return calls
 
-    def _scenes(self, proposed: TargetSet, trade: str, size: int, most: int) -> list[Scene]:
+    def _scenes(self, proposed: TargetSet, trade: str, size: int, most: int) -> list[SceneDraft]:
         known = [tool.name for step in proposed.tools if (tool := self.bank.find(step.name))]
         set_id = digest(sorted(map(tool_key, known)))[:12]
         faults = {
@@ -136,7 +137,7 @@ class Planner:
         self.formed[set_id] = known
         steps, ordered = consecutive([step.step for step in proposed.tools], proposed.ordered)
         return [
-            Scene(
+            SceneDraft(
                 set_id=set_id,
                 slot=slot,
                 round=self.round,
@@ -156,7 +157,7 @@ def draft_procedures(
     settings: Tools,
     seed: int,
     round_: int,
-) -> list[Scene]:
+) -> list[SceneDraft]:
     """Scenes with every distractor that their procedure lists, from the procedures not yet used."""
     short, scenes = Counter(wanted), []
     for procedure in sorted(procedures, key=lambda procedure: digest(seed, loose(procedure.name))):
@@ -169,7 +170,7 @@ def draft_procedures(
         scenarios = procedure.scenarios[: min(settings.scenarios, short[size])]
         short[size] -= len(scenarios)
         scenes += [
-            Scene(
+            SceneDraft(
                 set_id=set_id,
                 slot=slot,
                 round=round_,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .scene import Scene
+from .scene_draft import SceneDraft
 
 # Above this, a build warns.
 MOST_AUC = 0.55
@@ -14,7 +14,7 @@ _FOLDS = 5
 _FEWEST_SETS = 20
 
 
-def placement_auc(scenes: Sequence[Scene], seed: int) -> float | None:
+def placement_auc(scenes: Sequence[SceneDraft], seed: int) -> float | None:
     """The better of a linear model and a forest, on each box's place, size and cover."""
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
@@ -36,7 +36,7 @@ def placement_auc(scenes: Sequence[Scene], seed: int) -> float | None:
     return _best_auc(models, np.array(features), [(scene, box.tool) for scene, box in rows])
 
 
-def name_auc(scenes: Sequence[Scene]) -> float | None:
+def name_auc(scenes: Sequence[SceneDraft]) -> float | None:
     """From the tool's name alone, which tells if some tools are mostly distractors."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
@@ -48,7 +48,7 @@ def name_auc(scenes: Sequence[Scene]) -> float | None:
 
 
 def _best_auc(
-    models: Sequence[Any], features: Any, rows: Sequence[tuple[Scene, str]]
+    models: Sequence[Any], features: Any, rows: Sequence[tuple[SceneDraft, str]]
 ) -> float | None:
     """The scenes of one set have the same targets, so they share a fold."""
     from sklearn.model_selection import GroupKFold, cross_val_score

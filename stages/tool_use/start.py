@@ -12,7 +12,7 @@ from .bank import Bank, Tool
 from .bank_files import Lists
 from .procedures import Procedure, procedures_file, read_procedures
 from .progress import Progress
-from .tool_pictures import Shelf, read_shelf
+from .tool_pictures import ToolPictures, read_tool_pictures
 
 
 def gather(settings: Tools, base: Path) -> Progress:
@@ -43,34 +43,38 @@ def gather(settings: Tools, base: Path) -> Progress:
         for name in (*procedure.targets, *procedure.likenesses):
             if not bank.find(name):
                 bank.add(Tool(name=name, trades=[procedure.trade], origin="procedures"))
-    shelf = read_shelf(settings.pictures, base, bank) if settings.is_collage else None
-    if shelf:
-        parts = [(part.name, part.hash) for own in shelf.parts.values() for part in own]
+    pictures = read_tool_pictures(settings.pictures, base, bank) if settings.is_collage else None
+    if pictures:
+        parts = [(part.name, part.hash) for own in pictures.parts.values() for part in own]
         lists.inputs["pictures"] = digest(parts)
-        used = {id(part) for tool in bank for part in shelf.of(tool.names)}
-        strays = [shelf.labels[key] for key, own in shelf.parts.items() if id(own[0]) not in used]
+        used = {id(part) for tool in bank for part in pictures.of(tool.names)}
+        strays = [
+            pictures.labels[key] for key, own in pictures.parts.items() if id(own[0]) not in used
+        ]
         if strays and settings.pictures != DRAWINGS:
-            shelf.notes.append(f"no tool in the bank has the name of these pictures: {few(strays)}")
-        _require_pictured(procedures, bank, shelf)
+            pictures.notes.append(
+                f"no tool in the bank has the name of these pictures: {few(strays)}"
+            )
+        _require_pictured(procedures, bank, pictures)
     return Progress(
         tools=list(bank),
         listed=len(lists.tools),
         trades=trades or list(bank.by_trade()),
         procedures=procedures,
-        shelf=shelf,
+        tool_pictures=pictures,
         quotas=_quotas(settings, procedures),
         inputs=lists.inputs,
-        notes=lists.notes + (shelf.notes if shelf else []),
+        notes=lists.notes + (pictures.notes if pictures else []),
     )
 
 
-def _require_pictured(procedures: list[Procedure], bank: Bank, shelf: Shelf) -> None:
-    lacks = [[n for n in own.targets if not shelf.of(bank.names_of(n))] for own in procedures]
+def _require_pictured(procedures: list[Procedure], bank: Bank, pictures: ToolPictures) -> None:
+    lacks = [[n for n in own.targets if not pictures.of(bank.names_of(n))] for own in procedures]
     if lacks and all(lacks):
         raise InputError(
             "no procedure has a picture of each of its targets. There is none of "
             f"{few(sorted({name for names in lacks for name in names}))}; there are pictures of "
-            f"{few(sorted(shelf.labels.values()))}.\nName the pictures after the procedures' "
+            f"{few(sorted(pictures.labels.values()))}.\nName the pictures after the procedures' "
             "tools, or set `tools.procedures` to a file for the tools that you have."
         )
 

@@ -36,7 +36,7 @@ class Part(BaseModel, frozen=True):
     hash: str
 
 
-class Shelf(BaseModel):
+class ToolPictures(BaseModel):
     # By the key of the tool's name.
     parts: dict[str, list[Part]] = {}
     labels: dict[str, str] = {}
@@ -48,10 +48,10 @@ class Shelf(BaseModel):
         return [part for key in keys for part in self.parts.get(key, ())]
 
 
-def read_shelf(written: str, base: Path, bank: Bank) -> Shelf:
+def read_tool_pictures(written: str, base: Path, bank: Bank) -> ToolPictures:
     shipped = written == DRAWINGS
     root = TOOL_DRAWINGS if shipped else absolute(base, written)
-    shelf, broken = Shelf(), []
+    tool_pictures, broken = ToolPictures(), []
     for path in sorted(root.rglob("*")):
         name = printable(path.relative_to(root).as_posix())
         # An SVG file can draw in any other file, so only our own are rendered.
@@ -67,16 +67,18 @@ def read_shelf(written: str, base: Path, bank: Bank) -> Shelf:
         except RowError as error:
             broken.append(f"{name} {error.detail}")
             continue
-        shelf.parts.setdefault(tool_key(label), []).append(part)
-        shelf.labels[tool_key(label)] = label
-    if not shelf.parts:
+        tool_pictures.parts.setdefault(tool_key(label), []).append(part)
+        tool_pictures.labels[tool_key(label)] = label
+    if not tool_pictures.parts:
         raise InputError(
             f"tools.pictures: no usable picture in {root}. Give a folder of files such as "
             f"hammer.png, or of folders such as hammer/1.jpg. {''.join(broken[:1])}".strip()
         )
     if broken:
-        shelf.notes.append(f"{len(broken)} tool pictures were left out: {'; '.join(broken[:5])}")
-    return shelf
+        tool_pictures.notes.append(
+            f"{len(broken)} tool pictures were left out: {'; '.join(broken[:5])}"
+        )
+    return tool_pictures
 
 
 def _label(name: str, bank: Bank) -> str:

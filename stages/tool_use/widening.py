@@ -11,7 +11,7 @@ from ...models.chat.messages import ReplyType, Request
 from ...schemas.tool_use.names import LONGEST_NAME, tidy_name, tool_key
 from .bank import Bank, Tool
 from .bank_files import segment_titles
-from .role_models import Crew
+from .role_models import SceneModels
 
 ASKED_AT_ONCE = 40
 
@@ -43,13 +43,15 @@ def usable_names(names: Sequence[str]) -> list[str]:
     return list({key: name for name in tidy if (key := tool_key(name))}.values())[::-1]
 
 
-def widen_request(crew: Crew, trade: str, known: Sequence[Tool], count: int, turn: int) -> Request:
+def widen_request(
+    models: SceneModels, trade: str, known: Sequence[Tool], count: int, turn: int
+) -> Request:
     shown = sorted(known, key=lambda tool: (tool.origin != "widened", digest(tool.name)))
     names = sorted(tool.name for tool in shown[:_KNOWN_SHOWN])
-    return crew.request("bank_widen", MoreTools, turn, trade=trade, known=names, count=count)
+    return models.request("bank_widen", MoreTools, turn, trade=trade, known=names, count=count)
 
 
-def widen(crew: Crew, bank: Bank, trades: Sequence[str], count: int) -> list[str]:
+def widen(models: SceneModels, bank: Bank, trades: Sequence[str], count: int) -> list[str]:
     """Add up to `count` tools to each trade. Returns the trades that got none."""
     gained = dict.fromkeys(trades, 0)
     # One turn more than the count needs, because some of what is offered will be known.
@@ -57,10 +59,10 @@ def widen(crew: Crew, bank: Bank, trades: Sequence[str], count: int) -> list[str
         known = bank.by_trade()
         short = {trade: count - got for trade, got in gained.items() if got < count}
         requests = [
-            widen_request(crew, trade, known.get(trade, ()), min(lack, ASKED_AT_ONCE), turn)
+            widen_request(models, trade, known.get(trade, ()), min(lack, ASKED_AT_ONCE), turn)
             for trade, lack in short.items()
         ]
-        for trade, answer in zip(short, crew.ask("widen", "planner", requests), strict=True):
+        for trade, answer in zip(short, models.ask("widen", "planner", requests), strict=True):
             for name in usable_names([] if answer.fault else answer.value.tools):
                 if gained[trade] < count:
                     tool = bank.find(name)
@@ -69,20 +71,20 @@ def widen(crew: Crew, bank: Bank, trades: Sequence[str], count: int) -> list[str
     return [trade for trade, got in gained.items() if not got]
 
 
-def class_request(crew: Crew, tools: Sequence[Tool], repeat: int = 0) -> Request:
+def class_request(models: SceneModels, tools: Sequence[Tool], repeat: int = 0) -> Request:
     listed = [{"name": tool.name, "trade": next(iter(tool.trades), None)} for tool in tools]
-    return crew.request("bank_class", Classes, repeat, tools=listed, segments=segment_titles())
+    return models.request("bank_class", Classes, repeat, tools=listed, segments=segment_titles())
 
 
-def merge_request(crew: Crew, first: str, second: str) -> Request:
-    return crew.request("bank_merge", Sameness, first=first, second=second)
+def merge_request(models: SceneModels, first: str, second: str) -> Request:
+    return models.request("bank_merge", Sameness, first=first, second=second)
 
 
-def class_tools(crew: Crew, bank: Bank, turn: int) -> None:
+def class_tools(models: SceneModels, bank: Bank, turn: int) -> None:
     """Give new tools their segment and synonyms, and merge those that prove to be known ones."""
     new = [tool for tool in bank if not tool.classed]
     batches = [new[at : at + ASKED_AT_ONCE] for at in range(0, len(new), ASKED_AT_ONCE)]
-    answers = crew.ask("class", "planner", [class_request(crew, b, turn) for b in batches])
+    answers = models.ask("class", "planner", [class_request(models, b, turn) for b in batches])
     pairs: set[tuple[str, str]] = set()
     for batch, answer in zip(batches, answers, strict=True):
         said = {tool_key(own.name): own for own in (() if answer.fault else answer.value.tools)}
@@ -99,12 +101,12 @@ def class_tools(crew: Crew, bank: Bank, turn: int) -> None:
                 elif other is not tool:
                     first, second = sorted((tool.name, other.name))
                     pairs.add((first, second))
-    _merge_confirmed(crew, bank, sorted(pairs))
+    _merge_confirmed(models, bank, sorted(pairs))
 
 
-def _merge_confirmed(crew: Crew, bank: Bank, pairs: Sequence[tuple[str, str]]) -> None:
+def _merge_confirmed(models: SceneModels, bank: Bank, pairs: Sequence[tuple[str, str]]) -> None:
     """In a list, a model readily gives a near relative as a synonym, so each pair is put alone."""
-    answers = crew.ask("merge", "planner", [merge_request(crew, *pair) for pair in pairs])
+    answers = models.ask("merge", "planner", [merge_request(models, *pair) for pair in pairs])
     for pair, answer in zip(pairs, answers, strict=True):
         tools = [tool for name in pair if (tool := bank.find(name))]
         if not answer.fault and answer.value.verdict == "same" and len(tools) == 2:

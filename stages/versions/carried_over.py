@@ -20,7 +20,7 @@ _PASSING_FAILURE = "model_error"
 _RELABELLED = "relabelled"
 
 
-class Heritage(BaseModel):
+class CarriedOver(BaseModel):
     """By the id of a usable item. The default is that of a build that extends nothing."""
 
     # Its id in the history, and whether it is in the earlier release itself.
@@ -64,7 +64,7 @@ class Heritage(BaseModel):
 
 def inherit(
     earlier: Earlier, items: Sequence[Item], dimensions: Collection[str] | None
-) -> Heritage:
+) -> CarriedOver:
     """`items` are all that were read. Only labels among `dimensions` last, if those are given."""
     usable = [item for item in items if item.fate is None]
     ledger, rows, traces = earlier.ledger, earlier.rows, earlier.traces
@@ -78,7 +78,9 @@ def inherit(
         ledger.keys(),
         {item.id for item in items},
     )
-    heritage = Heritage(forebears=found, released=sorted(i for i in found if found[i] in rows))
+    carried_over = CarriedOver(
+        forebears=found, released=sorted(i for i in found if found[i] in rows)
+    )
     # An entry with a label is preferred to those of its exact duplicates.
     by_label = sorted(ledger.values(), key=lambda entry: entry["dimension"] is not None)
     by_content = {entry["content_hash"]: entry for entry in by_label}
@@ -90,20 +92,20 @@ def inherit(
             entry = by_content.get(hashes[item.id])
         voted = traces[old].assignment if alike else None
         if entry:
-            heritage.same[item.id] = entry["id"]
+            carried_over.same[item.id] = entry["id"]
             if entry["dimension"] and entry["id"] == old:
-                heritage.pooled.append(item.id)
-                heritage.intact += [item.id] * (entry["content_hash"] == hashes[item.id])
+                carried_over.pooled.append(item.id)
+                carried_over.intact += [item.id] * (entry["content_hash"] == hashes[item.id])
             labelled = ledger.get(entry["twin"], entry)
             voted = _assignment(earlier, labelled) if labelled["dimension"] else voted
             if not voted and entry["reply"] is not None:
-                heritage.failures[item.id] = _failure(entry)
+                carried_over.failures[item.id] = _failure(entry)
         if voted and (dimensions is None or voted.dimension in dimensions):
-            heritage.assignments[item.id] = voted
-    heritage.splits = _ties(earlier, usable, heritage)
-    heritage.duplicates = earlier.manifest.recipe.get("duplicates")
-    heritage.notes = _notes(earlier, items, heritage)
-    return heritage
+            carried_over.assignments[item.id] = voted
+    carried_over.splits = _ties(earlier, usable, carried_over)
+    carried_over.duplicates = earlier.manifest.recipe.get("duplicates")
+    carried_over.notes = _notes(earlier, items, carried_over)
+    return carried_over
 
 
 def _assignment(earlier: Earlier, entry: dict[str, Any]) -> Assignment | None:
@@ -120,14 +122,16 @@ def _failure(entry: dict[str, Any]) -> tuple[str, str]:
     return reason.partition(" (for its duplicate, ")[0], entry["reply"]
 
 
-def _ties(earlier: Earlier, items: Sequence[Item], heritage: Heritage) -> dict[str, list[str]]:
+def _ties(
+    earlier: Earlier, items: Sequence[Item], carried_over: CarriedOver
+) -> dict[str, list[str]]:
     by_link = defaultdict(set)
     for trace in earlier.traces.values():
         for link in trace.links:
             by_link[link].add(trace.split)
-    settled, ties = set(heritage.released) & set(heritage.pooled), {}
+    settled, ties = set(carried_over.released) & set(carried_over.pooled), {}
     for item in items:
-        old = heritage.forebears.get(item.id)
+        old = carried_over.forebears.get(item.id)
         own = {earlier.traces[old].split} if old else set()
         if item.id not in settled:
             own.update(*(by_link.get(link, ()) for link in links_sought(item)))
@@ -142,9 +146,9 @@ def _differs(item: Item, row: Row) -> bool:
     return item.content_hash != row.content_hash
 
 
-def _notes(earlier: Earlier, items: Sequence[Item], heritage: Heritage) -> list[str]:
+def _notes(earlier: Earlier, items: Sequence[Item], carried_over: CarriedOver) -> list[str]:
     rows, read = earlier.rows, {item.id: item for item in items}
-    heirs = {heritage.forebears[item]: read[item] for item in heritage.released}
+    heirs = {carried_over.forebears[item]: read[item] for item in carried_over.released}
     lost = rows.keys() - heirs.keys()
     kinds = {
         "differ from the content hash that it records": [

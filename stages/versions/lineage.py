@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...schemas.item import reason_code
 from ..release.contents import Contents
 from ..release.writer import Provenance
-from .carried_over import SPLIT_CONFLICT, Heritage
+from .carried_over import SPLIT_CONFLICT, CarriedOver
 from .changes import compare
 from .earlier import INDUCING_PROMPTS, Earlier
 from .history import HISTORY, history_table, trace
@@ -21,9 +21,9 @@ _SHARE_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
-class Succession:
+class Lineage:
     earlier: Earlier
-    heritage: Heritage
+    carried_over: CarriedOver
     contents: Contents
 
     @cached_property
@@ -37,7 +37,7 @@ class Succession:
     def tables(self) -> dict[str, pa.Table]:
         traces = dict(self.earlier.traces)
         for item, row in self._rows.items():
-            before = traces.pop(self.heritage.forebears.get(item, item), None)
+            before = traces.pop(self.carried_over.forebears.get(item, item), None)
             traces[item] = trace(row, self.contents.assignments[item], before)
         return {HISTORY: history_table(traces)}
 
@@ -63,7 +63,7 @@ class Succession:
             extends=lineage,
             models=provenance.models | {r: old.models[r] for r in roles if r in old.models},
             prompts=provenance.prompts | {p: old.prompts[p] for p in prompts if p in old.prompts},
-            warnings=[*self.heritage.notes, *provenance.warnings, *self._notes(provenance)],
+            warnings=[*self.carried_over.notes, *provenance.warnings, *self._notes(provenance)],
         )
 
     def _notes(self, provenance: Provenance) -> list[str]:

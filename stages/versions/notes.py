@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from ...schemas.dimensions import Assignment, DimensionSet
-from .carried_over import Heritage
+from .carried_over import CarriedOver
 from .earlier import Earlier
 
 # New items that fit nowhere call for new dimensions when they are this many and this share.
@@ -24,7 +24,7 @@ def dimension_changes(old: DimensionSet, new: DimensionSet) -> dict[str, list[st
 
 def labelling_notes(
     earlier: Earlier,
-    heritage: Heritage,
+    carried_over: CarriedOver,
     dimensions: DimensionSet,
     voted: Mapping[str, Assignment],
     final: Mapping[str, Assignment],
@@ -40,7 +40,7 @@ def labelling_notes(
         for change, names in dimension_changes(old, dimensions).items()
         if names
     ]
-    carried = {item: own for item, own in heritage.assignments.items() if item in final}
+    carried = {item: own for item, own in carried_over.assignments.items() if item in final}
     moved = sum(own.dimension != final[item].dimension for item, own in carried.items())
     if column and moved:
         notes.append(

@@ -7,30 +7,32 @@ from numpy.typing import NDArray
 
 from ...schemas.recipe import Select
 from ..selection.pool import Pool
-from ..selection.refill import Standing, select_around
+from ..selection.refill import CarriedPlaces, select_around
 from ..selection.select import Selection, select_items
-from .carried_over import Heritage
+from .carried_over import CarriedOver
 from .earlier import Earlier
 
 
 def select_again(
     pool: Pool,
     earlier: Earlier,
-    heritage: Heritage,
+    carried_over: CarriedOver,
     settings: Select,
     seed: int,
     results: NDArray[Any] | None,
 ) -> Selection:
-    released = set(heritage.released) & set(pool.ids)
+    released = set(carried_over.released) & set(pool.ids)
     if not released:
         return select_items(pool, settings, seed, results)
     entries = {
-        item: earlier.ledger.get(heritage.forebears.get(item) or heritage.same.get(item, item))
+        item: earlier.ledger.get(
+            carried_over.forebears.get(item) or carried_over.same.get(item, item)
+        )
         for item in pool.ids
     }
     pooled = {item: entry for item, entry in entries.items() if entry and entry["dimension"]}
     strata = {item: repr((own["dimension"], own["stratum"])) for item, own in pooled.items()}
-    selection = select_around(pool, Standing(released, strata), settings, seed, results)
+    selection = select_around(pool, CarriedPlaces(released, strata), settings, seed, results)
     kept, old = selection.weights, earlier.manifest
     if (new := len(pool.ids) - len(pooled)) and kept.keys() <= released:
         selection.notes.append(

@@ -12,7 +12,7 @@ from ...schemas.recipe import Duplicates
 from ..duplicates.find import Match, find_duplicates
 from ..duplicates.groups import picture_identities, shown
 from ..vectors import Vectors
-from .carried_over import Heritage
+from .carried_over import CarriedOver
 from .history import wording
 
 
@@ -31,30 +31,30 @@ def separate(
     vectors: Vectors,
     thumbnails: Mapping[str, bytes],
     settings: Duplicates,
-    heritage: Heritage,
+    carried_over: CarriedOver,
     splits: Collection[str],
 ) -> Separated:
-    row_of, pooled = {item.id: row for row, item in enumerate(items)}, set(heritage.intact)
+    row_of, pooled = {item.id: row for row, item in enumerate(items)}, set(carried_over.intact)
     left_out = {
         item: f"it is tied to an earlier version's split '{own[0]}', which the recipe lacks"
-        for item, own in heritage.splits.items()
+        for item, own in carried_over.splits.items()
         if own[0] not in splits and len(own) == 1
     }
-    left_out |= {item: _joins(own) for item, own in heritage.splits.items() if len(own) > 1}
+    left_out |= {item: _joins(own) for item, own in carried_over.splits.items() if len(own) > 1}
     while True:
-        rest = [item for item in heritage.by_seniority(items) if item.id not in left_out]
+        rest = [item for item in carried_over.by_seniority(items) if item.id not in left_out]
         rows = [row_of[item.id] for item in rest]
         own_vectors = vectors if rows == list(range(len(items))) else vectors[rows]
         matches, groups = find_duplicates(rest, own_vectors, thumbnails, settings)
-        if heritage.duplicates == settings.model_dump():
+        if carried_over.duplicates == settings.model_dump():
             # The rules weigh an item's words against the whole pool, which has changed.
             matches = {k: m for k, m in matches.items() if not pooled.issuperset([k, m.twin])}
-        if not heritage.splits:
+        if not carried_over.splits:
             return Separated(matches, groups, {}, left_out)
         ties: dict[str, set[str]] = defaultdict(set)
         members = defaultdict(list)
         for item in rest:
-            ties[groups[item.id]].update(heritage.splits.get(item.id, ()))
+            ties[groups[item.id]].update(carried_over.splits.get(item.id, ()))
             members[groups[item.id]].append(item)
         torn = [group for group, own in ties.items() if len(own) > 1]
         if not torn:
@@ -64,7 +64,7 @@ def separate(
             joints = _joints(members[group], matches, thumbnails, settings)
             # Should the joints not explain the group, its most senior split keeps it.
             whole = {item.id: [group] for item in members[group]}
-            left_out |= dict(_bridges(joints, heritage)) or dict(_bridges(whole, heritage))
+            left_out |= dict(_bridges(joints, carried_over)) or dict(_bridges(whole, carried_over))
 
 
 def _joins(splits: Collection[str]) -> str:
@@ -88,13 +88,15 @@ def _joints(
     return joints
 
 
-def _bridges(joints: Mapping[str, Sequence[str]], heritage: Heritage) -> Iterator[tuple[str, str]]:
+def _bridges(
+    joints: Mapping[str, Sequence[str]], carried_over: CarriedOver
+) -> Iterator[tuple[str, str]]:
     """Add the items in order, but for each that would tie its part of the group to two splits."""
     parts = DisjointSet(key for keys in joints.values() for key in keys)
     split_of: dict[str, str] = {}
     for item, keys in joints.items():
         splits = {split_of[parts[key]] for key in keys if parts[key] in split_of}
-        splits.update(heritage.splits.get(item, ()))
+        splits.update(carried_over.splits.get(item, ()))
         if len(splits) > 1:
             yield item, _joins(splits)
             continue

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow.parquet as pq
 import pytest
-from support import web as web_support
 from PIL import Image
+from support import web as web_support
 from support.web import CORPUS, DOCUMENTS, emblem, failure, page, png, titles, told
 
 from benchloom.agent_tools.pictures.workbench import Workbench

@@ -9,11 +9,11 @@ from ipaddress import ip_address
 
 import httpx2
 import pytest
-from support import web as web_support
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from pydantic import ValidationError
+from support import web as web_support
 from support.web import HTML, emblem, failure, png, titles, told
 from support.web_server import IMGBB_KEY, SERPER_KEY
 

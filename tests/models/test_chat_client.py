@@ -12,7 +12,7 @@ from support.model_server import KEY, Http, Say
 
 from benchloom.api import BenchloomError, InputError
 from benchloom.models.chat.messages import Message, Picture, Tool
-from benchloom.models.chat.service import Trouble, http_error
+from benchloom.models.chat.service import FailureKind, http_error
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 both = pytest.mark.parametrize("provider", ["openai", "gemini"])
@@ -223,7 +223,7 @@ def test_retry_after_is_read_in_each_of_its_forms():
     assert wait(retry_after=formatdate(time.time() + 60, usegmt=True)) == pytest.approx(60, abs=5)
     assert [wait('{"retryDelay": "12.5s"}'), wait(retry_after="soon")] == [12.5, None]
     per_minute = "You exceeded your current quota, please check your plan and billing details"
-    assert http_error(429, per_minute, {}).trouble is Trouble.RATE
+    assert http_error(429, per_minute, {}).kind is FailureKind.RATE
 
 
 def test_keys_go_only_where_the_recipe_sends_them_and_are_never_kept(server, tmp_path, monkeypatch):

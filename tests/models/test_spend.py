@@ -11,7 +11,7 @@ from support.model_server import Http, Say
 from benchloom.api import BenchloomError
 from benchloom.models.chat.costs import Cost, has_price, price
 from benchloom.models.chat.messages import Usage
-from benchloom.models.chat.spend_ledger import Account
+from benchloom.models.chat.spend_ledger import SpendLedger
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 both = pytest.mark.parametrize("provider", ["openai", "gemini"])
@@ -83,7 +83,7 @@ def test_request_rate_and_concurrency_hold_for_the_sum_of_workers(server, tmp_pa
 
 def test_the_token_rate_counts_the_last_minute_of_all_workers(tmp_path, monkeypatch):
     model, most = endpoint(tokens_per_minute=1000), Cost(300, 100, 0)
-    one, other = (Account(tmp_path / "spend.sqlite", "run", None) for _ in range(2))
+    one, other = (SpendLedger(tmp_path / "spend.sqlite", "run", None) for _ in range(2))
     first = one.admit("test", model, "a", most).call
     assert other.admit("test", model, "b", most).call
     assert other.admit("test", model, "c", most).call is None
@@ -98,7 +98,7 @@ def test_the_token_rate_counts_the_last_minute_of_all_workers(tmp_path, monkeypa
 def test_a_place_is_held_while_its_worker_lives_and_freed_soon_after(tmp_path, monkeypatch):
     monkeypatch.setattr("benchloom.models.chat.spend_ledger._LEASE_SECONDS", 0.9)
     model, most = endpoint(concurrency=1), Cost(1, 1, 1.0)
-    dying, other = (Account(tmp_path / "spend.sqlite", "run", None) for _ in range(2))
+    dying, other = (SpendLedger(tmp_path / "spend.sqlite", "run", None) for _ in range(2))
     assert dying.admit("test", model, "live", most).call
     batch, _ = dying.book_batch("test", model, [("batched", most)])
     time.sleep(1.2)

@@ -23,7 +23,7 @@ from benchloom.core.storage import locks, store
 from benchloom.models.chat.costs import Cost
 from benchloom.models.chat.messages import Reply
 from benchloom.models.chat.reply_cache import ReplyCache, StoredReply
-from benchloom.models.chat.spend_ledger import Account
+from benchloom.models.chat.spend_ledger import SpendLedger
 from benchloom.pipelines.runtime.cache import StageCache, save
 from benchloom.schemas.source_recipe import Source
 from benchloom.stages.release.placement import prepare, replacing
@@ -121,7 +121,7 @@ def test_a_damaged_entry_is_never_used_and_is_made_again(bucket):
 
 
 def opened(bucket, folder, cap=None, run="run"):
-    return closing(Account(place(bucket, "spend/a.sqlite", "cache"), run, cap, folder))
+    return closing(SpendLedger(place(bucket, "spend/a.sqlite", "cache"), run, cap, folder))
 
 
 def test_machines_that_race_book_exactly_what_fits_and_a_kill_forgets_nothing(bucket, tmp_path):

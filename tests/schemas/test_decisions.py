@@ -58,9 +58,9 @@ def test_a_rejected_item_of_a_curated_suite_is_replaced(project):
 
 def test_stored_lines_of_format_2_open_and_are_written_back_the_same(project):
     path = project.write("d.jsonl", "\n".join([FORMAT_1, *FORMAT_2]))
-    standing = read_decisions(path)["a", "h"]
-    assert (standing.decision, standing.dimension) == (None, "Counting")
-    assert standing.corrections == {2: Correction(answer="4", answers=[])}
+    decided = read_decisions(path)["a", "h"]
+    assert (decided.decision, decided.dimension) == (None, "Counting")
+    assert decided.corrections == {2: Correction(answer="4", answers=[])}
     copy = project.folder / "copy.jsonl"
     for line in path.read_text().splitlines():
         add_decision(copy, Decision(**json.loads(line) | {"format": 1}))

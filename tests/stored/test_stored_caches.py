@@ -7,7 +7,7 @@ from support import ROOT
 
 from benchloom import api
 from benchloom.models.chat.endpoint import Endpoint
-from benchloom.models.chat.spend_ledger import Account
+from benchloom.models.chat.spend_ledger import SpendLedger
 from benchloom.schemas.recipe_file import load_recipe
 
 
@@ -23,5 +23,5 @@ def test_stored_replies_spend_and_batches_are_found_again(tmp_path, stored):
     }
     assert result.spend["total_usd"] - result.spend["unconfirmed_usd"] == pytest.approx(0.001292)
     model = Endpoint("batched", load_recipe(folder / "recipe.yaml").models["batched"])
-    account = Account(folder / "cache/spend/stored.sqlite", "a later run", None)
+    account = SpendLedger(folder / "cache/spend/stored.sqlite", "a later run", None)
     assert [batch.remote for batch in account.open_batches(model)] == ["batches/b0"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchloom.schemas.audit import AuditSettings
 from benchloom.schemas.item import LETTERS, Item
 from benchloom.stages.audit.dataset import Dataset
-from benchloom.stages.audit.run import Examination
+from benchloom.stages.audit.run import AuditRun
 
 
 def fair_rows(count, seed=0, options=4):
@@ -43,9 +43,9 @@ def as_items(rows):
 
 def findings(rows, check, base=Path(), splits=None, **settings):
     dataset = Dataset("s", as_items(rows), {}, splits or {})
-    examination = Examination(dataset, AuditSettings(**settings), base)
-    examination.run([check])
-    return [finding for finding in examination.verdict().findings if finding.check == check]
+    audit_run = AuditRun(dataset, AuditSettings(**settings), base)
+    audit_run.run([check])
+    return [finding for finding in audit_run.verdict().findings if finding.check == check]
 
 
 def flagged(result, check, severity=None):

@@ -8,7 +8,7 @@ from benchloom.models.chat.client import Client
 from benchloom.models.chat.endpoint import Endpoint
 from benchloom.models.chat.messages import Message, ReplyType, Request
 from benchloom.models.chat.reply_cache import ReplyCache
-from benchloom.models.chat.spend_ledger import Account
+from benchloom.models.chat.spend_ledger import SpendLedger
 from benchloom.prompts.library import Prompts
 from benchloom.schemas.models import ModelSettings
 
@@ -32,7 +32,7 @@ def request(model, *parts, **options):
 
 def new_client(folder, cap=None, limit=1.0, run=None, **options):
     """As a new run of the same build would make it."""
-    account = Account(folder / "spend.sqlite", run or f"run {next(_runs)}", cap)
+    account = SpendLedger(folder / "spend.sqlite", run or f"run {next(_runs)}", cap)
     return Client(ReplyCache(folder / "replies"), account, Prompts(), limit, **options)
 
 

@@ -13,8 +13,8 @@ from support.play import release_of
 from benchloom.agent_tools.web.corpus import corpus_table
 from benchloom.core.hashing import bytes_digest, digest, folder_digests
 from benchloom.evaluator.agent_tasks.attempt import Work
-from benchloom.evaluator.agent_tasks.image_store import Album, Pictures
-from benchloom.evaluator.agent_tasks.toolset import Kit
+from benchloom.evaluator.agent_tasks.image_store import ImageStore, Pictures
+from benchloom.evaluator.agent_tasks.toolset import Toolset
 from benchloom.prompts.library import Prompts
 from benchloom.schemas.agent_tasks.records import (
     Call,
@@ -123,13 +123,13 @@ def release_with(folder, rows, corpus=True):
 
 def kit_in(folder, **settings):
     pq.write_table(corpus_table(DOCUMENTS), corpus := Path(folder, "corpus.parquet"))
-    return Kit.of(Agent(**settings), Prompts(), corpus, folder / "web")
+    return Toolset.of(Agent(**settings), Prompts(), corpus, folder / "web")
 
 
-def acted(kit, folder, calls, answer="Ashby"):
+def acted(toolset, folder, calls, answer="Ashby"):
     """The pictures, with their trace, of one call a turn."""
-    work = Work(Album(folder), [lambda: scene()[0]])
-    with work.bench(kit.instruments) as bench:
+    work = Work(ImageStore(folder), [lambda: scene()[0]])
+    with work.bench(toolset.instruments) as bench:
         for turn, (tool, arguments) in enumerate(calls):
             bench.call(tool, arguments, turn)
     turns = [Turn(text="")] * (len(calls) + 1)

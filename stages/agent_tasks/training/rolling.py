@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from typing import Any
 
 from ....evaluator.agent_tasks.attempt import Attempt, Ended, Work, blank_request
-from ....evaluator.agent_tasks.image_store import Album, Pictures
+from ....evaluator.agent_tasks.image_store import ImageStore, Pictures
 from ....evaluator.agent_tasks.records import TraceResult
 from ....evaluator.agent_tasks.rules import score_trace
-from ....evaluator.agent_tasks.toolset import Kit
+from ....evaluator.agent_tasks.toolset import Toolset
 from ....evaluator.calling import Caller
 from ....evaluator.conversations import converse
 from ....models.chat.bill import Bill
@@ -31,7 +31,7 @@ class Rollout:
     item: Item
     trace: Trace
     ended: Ended
-    album: Album
+    image_store: ImageStore
 
     @cached_property
     def key(self) -> TraceKey:
@@ -39,7 +39,9 @@ class Rollout:
 
     @property
     def pictures(self) -> Pictures:
-        return Pictures(self.trace, self.album.folder, list(map(picture_bytes, self.item.pictures)))
+        return Pictures(
+            self.trace, self.image_store.folder, list(map(picture_bytes, self.item.pictures))
+        )
 
     @cached_property
     def result(self) -> TraceResult:
@@ -47,36 +49,43 @@ class Rollout:
 
 
 def roll_out(
-    caller: Caller, model: Endpoint, kit: Kit, settings: Rollouts, tasks: Sequence[Item]
+    caller: Caller, model: Endpoint, toolset: Toolset, settings: Rollouts, tasks: Sequence[Item]
 ) -> list[list[Rollout]]:
     """Those of each task, in the order of their numbers. Pictures go to the caller's folder."""
-    album, made = Album(caller.folder), {}
+    image_store, made = ImageStore(caller.folder), {}
 
     def keep(item: Item, number: int, work: Work, ended: Ended) -> None:
         trace = work.trace(item_id=item.id, rollout=number, **ended.fields)
-        made[item.id, number] = Rollout(item, trace, ended, album)
+        made[item.id, number] = Rollout(item, trace, ended, image_store)
 
     def attempts() -> Iterator[Attempt]:
         for item in tasks:
             for number in range(settings.attempts):
-                work = Work(album, [partial(picture_bytes, own) for own in item.pictures])
+                work = Work(image_store, [partial(picture_bytes, own) for own in item.pictures])
                 blank = blank_request(model, settings.max_tokens, number)
-                yield Attempt(kit, work, item.question, blank, partial(keep, item, number, work))
+                yield Attempt(
+                    toolset, work, item.question, blank, partial(keep, item, number, work)
+                )
 
     converse(caller, STAGE, model, attempts(), len(tasks) * settings.attempts)
     return [[made[item.id, number] for number in range(settings.attempts)] for item in tasks]
 
 
 def estimate_rollouts(
-    bill: Bill, model: Endpoint, kit: Kit, settings: Rollouts, calls: Sequence[int], share: float
+    bill: Bill,
+    model: Endpoint,
+    toolset: Toolset,
+    settings: Rollouts,
+    calls: Sequence[int],
+    share: float,
 ) -> list[dict[str, Any]]:
     """For `share` of the tasks whose references make these `calls`: from that many to the limit."""
     picture = Picture("", bytes, "image/jpeg", VIEW_SIDE)
     result = Message("user", ("." * _RESULT_CHARACTERS, picture))
     tries = share * settings.attempts
     for turn in range(min(settings.rounds, settings.calls + 1)):
-        messages = (kit.system, *[result] * (turn + 1))
-        request = Request(model, messages, tools=kit.tools, reply_tokens=settings.max_tokens)
+        messages = (toolset.system, *[result] * (turn + 1))
+        request = Request(model, messages, tools=toolset.tools, reply_tokens=settings.max_tokens)
         times = (round(tries * sum(own >= turn for own in calls)), round(tries * len(calls)))
         bill.add(STAGE, request, times, _REPLY_TOKENS, batched=True)
     return bill.rows()

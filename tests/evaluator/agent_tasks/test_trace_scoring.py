@@ -41,8 +41,8 @@ READ = {"question": "Which code?", "expected_answer": "KX47"}
 
 @pytest.fixture(scope="module")
 def act(tmp_path_factory):
-    kit = kit_in(folder := tmp_path_factory.mktemp("acts"))
-    return lambda *calls, **answer: acted(kit, folder, calls, **answer)
+    toolset = kit_in(folder := tmp_path_factory.mktemp("acts"))
+    return lambda *calls, **answer: acted(toolset, folder, calls, **answer)
 
 
 class Scripted(Judge):

@@ -180,9 +180,9 @@ def test_a_judge_resolves_only_unmatched_names_that_mean_one_tool(scenes, server
     server.script = judging(lambda name, asked: meanings.get(name, []))
     result = api.score(scenes, replies, out, judge="openai:judge")
     assert [outcomes(out)[name]["detail"] for name in said] == ["exact", "substitute"]
-    shelf = next(asked.text for asked in server.asked if "shelf job" in asked.text)
-    assert '"hacksaw"' in shelf
-    assert "measuring tape" not in shelf
+    tool_pictures = next(asked.text for asked in server.asked if "shelf job" in asked.text)
+    assert '"hacksaw"' in tool_pictures
+    assert "measuring tape" not in tool_pictures
     shutil.rmtree(out / "calls")
     assert api.score(scenes, replies, out).models == result.models
     assert len(server.asked) == 2

@@ -15,7 +15,7 @@ from benchloom.evaluator.tool_use import upstream
 from benchloom.evaluator.tool_use.metrics import Scored, scene_figures
 from benchloom.evaluator.tool_use.names import other_numbers, similarity
 from benchloom.evaluator.tool_use.paper import score_plan, score_recognition
-from benchloom.evaluator.tool_use.scene import Scene
+from benchloom.evaluator.tool_use.scene_names import SceneNames
 from benchloom.schemas.tool_use.key import SceneKey
 
 TOOLS = ["saw", "vise", "file", "drill"]
@@ -48,7 +48,11 @@ def valid_plans(key):
 @given(attempts())
 def test_planning_agrees_with_a_search_of_all_plans(attempt):
     key, said = attempt
-    plans, count, score = valid_plans(key), len(key.targets), score_plan(Scene.of(key), said, KS)
+    plans, count, score = (
+        valid_plans(key),
+        len(key.targets),
+        score_plan(SceneNames.of(key), said, KS),
+    )
     em, tcr = tuple(said) in plans, not plans.isdisjoint(combinations(said, count))
     assert (score.em, score.tcr) == (em, tcr)
     starts = {
@@ -69,7 +73,7 @@ def test_planning_agrees_with_a_search_of_all_plans(attempt):
 @given(attempts(repeats=False))
 def test_the_two_rules_agree_where_no_name_repeats(attempt):
     key, said = attempt
-    paper, released = score_plan(Scene.of(key), said, KS), upstream.planning_row(key, said, KS)
+    paper, released = score_plan(SceneNames.of(key), said, KS), upstream.planning_row(key, said, KS)
     assert (released["success_rate"], released["success_rate_at_k"]) == (paper.em, paper.sr_at_k)
     assert released["precision"]["value"] == paper.precision
 
@@ -81,7 +85,7 @@ some_saws = st.lists(st.sampled_from(SAWS), min_size=1, max_size=5, unique=True)
 @settings(max_examples=200)
 @given(some_saws, some_saws, st.sampled_from(["exact", "string", "fuzzy"]))
 def test_recognition_finds_the_best_of_all_pairings(visible, said, match):
-    scene = Scene.of(SceneKey(targets=visible[:1], steps=[1], distractors=visible[1:]))
+    scene = SceneNames.of(SceneKey(targets=visible[:1], steps=[1], distractors=visible[1:]))
     fits = [scene.tools_named(name, match) for name in said]
     best = max(
         sum(tool in own for tool, own in zip(order, fits, strict=False))
@@ -117,7 +121,7 @@ def test_the_fuzzy_shortcuts_change_no_score(name, tool):
 
 def test_a_long_plan_with_one_step_needs_no_search():
     targets = [f"tool {number}" for number in range(200)]
-    scene = Scene.of(SceneKey(targets=targets, steps=[1] * 200))
+    scene = SceneNames.of(SceneKey(targets=targets, steps=[1] * 200))
     assert score_plan(scene, ["mop"] * 5000 + targets[::-1]).outcome == "extra_only"
 
 

@@ -16,7 +16,7 @@ from benchloom.agent_tools.web.corpus import Corpus, corpus_table, read_corpus
 from benchloom.agent_tools.web.tools import web_tools
 from benchloom.core.errors import InputError
 from benchloom.core.media.pictures import decode_picture
-from benchloom.evaluator.agent_tasks.image_store import Album, Pictures
+from benchloom.evaluator.agent_tasks.image_store import ImageStore, Pictures
 from benchloom.evaluator.agent_tasks.rules import score_trace
 from benchloom.schemas.agent_tasks.recipe import MOST_PER_LEVEL, Traces
 from benchloom.schemas.agent_tasks.records import Call, Document, Trace, trace_key
@@ -66,7 +66,7 @@ def test_a_stored_reference_trace_earns_full_marks_with_no_judge(built, tmp_path
         key, data = key_of(row), row["images"][0]["bytes"]
         bench = Workbench.of([*IMAGE_TOOLS, *web], [decode_picture(data)])
         events = [bench.call(call.tool, call.arguments) for call in key.reference]
-        images = [None, *map(Album(tmp_path).keep, bench.pictures[1:])]
+        images = [None, *map(ImageStore(tmp_path).keep, bench.pictures[1:])]
         trace = Trace(item_id=row["id"], events=events, images=images, answer=row["answer"])
         result = score_trace(key, [row["answer"]], Pictures(trace, tmp_path, [data]))
         assert (result.correct, result.s, result.v, result.order, result.penalty) == (1, 1, 1, 1, 0)

@@ -29,7 +29,7 @@ from support.traces import (
 
 from benchloom import api
 from benchloom.evaluator.agent_tasks.attempt import Attempt, Work, blank_request
-from benchloom.evaluator.agent_tasks.image_store import Album
+from benchloom.evaluator.agent_tasks.image_store import ImageStore
 from benchloom.models.chat.messages import Reply, ToolCall
 from benchloom.models.chat.reply_validation import Answer
 from benchloom.schemas.agent_tasks.settings import Rollouts
@@ -56,16 +56,16 @@ def heard(move):
 @pytest.fixture
 def sort(tmp_path):
     def sort(*attempts, key=None, held=(), mode="functions", **settings):
-        kit, album, rollouts = kit_in(tmp_path, mode=mode), Album(tmp_path), []
+        toolset, image_store, rollouts = kit_in(tmp_path, mode=mode), ImageStore(tmp_path), []
         item = Item("s", "", "a", answer="Ashby", answer_type="trace")
         item.scoring = (key or chain()).scoring
         item.media = [BlobStore(tmp_path / "media").put(scene()[0], "image")]
         for number, moves in enumerate(attempts):
-            work, ends = Work(album, [lambda: scene()[0]]), []
-            attempt = Attempt(kit, work, "Where?", blank_request(None, 9), ends.append)
+            work, ends = Work(image_store, [lambda: scene()[0]]), []
+            attempt = Attempt(toolset, work, "Where?", blank_request(None, 9), ends.append)
             assert [attempt.hear(heard(move)) for move in moves][-1] is False
             trace = work.trace(item_id="a", rollout=number, **ends[0].fields)
-            rollouts.append(Rollout(item, trace, ends[0], album))
+            rollouts.append(Rollout(item, trace, ends[0], image_store))
         found = sort_task(rollouts, Rollouts(model="m", **settings), HeldOut(held))
         return sorted(found, key=lambda own: own.rollout.trace.rollout)
 

@@ -13,7 +13,7 @@ from benchloom.schemas.tool_use.names import hinted_at, singular_name, tidy_name
 from benchloom.schemas.tool_use.recipe import Tools
 from benchloom.stages.tool_use.bank import Bank, Tool
 from benchloom.stages.tool_use.bank_files import segment_titles
-from benchloom.stages.tool_use.scene import Scene, consecutive
+from benchloom.stages.tool_use.scene_draft import SceneDraft, consecutive
 from benchloom.stages.tool_use.start import gather
 
 DRAWN = {"model": "openai:m", "renderer": "openai:m", "sets": {1: 1}}
@@ -114,7 +114,7 @@ def test_a_reply_may_spell_a_tool_otherwise_or_name_its_kind_if_that_is_clear(pr
     bank = Bank(gather(Tools(**DRAWN), project.folder).tools)
     targets = ["needle nose pliers", "hand saw", "cordless drill", "adjustable wrench"]
     key = SceneKey(targets=targets, steps=[1, 2, 3, 4], distractors=["hacksaw", "c clamp"])
-    scene = Scene(set_id="s", slot=0, round=1, size=4, trade="", task="", key=key)
+    scene = SceneDraft(set_id="s", slot=0, round=1, size=4, trade="", task="", key=key)
     item = scene.item(bank, None, None)
     entry, key = Entry(item, "", "", "", {}), SceneKey.model_validate_json(item.scoring)
 
@@ -214,17 +214,17 @@ def test_a_bad_procedure_is_refused(project, content, message):
 
 def test_the_shipped_library_is_whole(project):
     progress = gather(Tools(procedures="library"), project.folder)
-    bank, shelf = Bank(progress.tools), progress.shelf
+    bank, tool_pictures = Bank(progress.tools), progress.tool_pictures
     assert len(bank) == progress.listed >= 300
     assert {tool.segment for tool in bank} <= set(segment_titles())
     assert bank.find("band saw") is not bank.find("hand saw")
     assert len(progress.procedures) >= 60
     assert sum(progress.quotas.values()) >= 200
     for procedure in progress.procedures:
-        assert all(shelf.of([name]) for name in (*procedure.targets, *procedure.likenesses))
+        assert all(tool_pictures.of([name]) for name in (*procedure.targets, *procedure.likenesses))
         names = [name for target in procedure.targets for name in bank.names_of(target)]
         assert not any(hinted_at(own.instruction, names) for own in procedure.scenarios)
-    drawings = [part.path.read_text() for parts in shelf.parts.values() for part in parts]
+    drawings = [part.path.read_text() for parts in tool_pictures.parts.values() for part in parts]
     assert len(drawings) >= 40
     assert not any(tag in svg for svg in drawings for tag in ("<text", "<image", "<script"))
 

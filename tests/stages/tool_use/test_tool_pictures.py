@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw
 from support import SHARED, needs_shared, rows_of, table
 from support.model_server import Say
-from support.scenes import Workshop, build_scenes, config
+from support.scenes import SceneContext, build_scenes, config
 
 from benchloom import api
 from benchloom.models import detectors
@@ -15,9 +15,9 @@ from benchloom.models.pinning import PinnedModel, remote_revision
 from benchloom.schemas.tool_use.key import Box, SceneKey
 from benchloom.stages.tool_use import collage, inspection
 from benchloom.stages.tool_use.bank import Bank, Tool
-from benchloom.stages.tool_use.scene import Scene
+from benchloom.stages.tool_use.scene_draft import SceneDraft
 from benchloom.stages.tool_use.shortcuts import placement_auc
-from benchloom.stages.tool_use.tool_pictures import cut_out, read_shelf
+from benchloom.stages.tool_use.tool_pictures import cut_out, read_tool_pictures
 
 COLOURS = {"red": (255, 0, 0), "lime": (0, 255, 0), "blue": (0, 0, 255), "magenta": (255, 0, 255)}
 PROCEDURES = """
@@ -42,7 +42,7 @@ def bar(colour, backdrop=(0, 0, 0, 0)):
 def bars(project):
     for name in COLOURS:
         project.write(f"parts/{name}.png", bar(name))
-    return read_shelf("parts", project.folder, Bank()).parts
+    return read_tool_pictures("parts", project.folder, Bank()).parts
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -92,11 +92,11 @@ def test_a_folder_of_pictures_is_read_as_people_arrange_it(project):
     project.write("parts/._awl.png", b"")
     names = {"hammer": [], "hand saw": [], "wrench": ["spanner"], "awl": []}
     bank = Bank(Tool(name=name, synonyms=other, origin="") for name, other in names.items())
-    shelf = read_shelf("parts", project.folder, bank)
-    (hammer,), (saw,), (_,), () = (shelf.of(bank.names_of(name)) for name in names)
+    tool_pictures = read_tool_pictures("parts", project.folder, bank)
+    (hammer,), (saw,), (_,), () = (tool_pictures.of(bank.names_of(name)) for name in names)
     assert cut_out(hammer).size == (120, 90)
     assert cut_out(saw).size == pytest.approx((260, 60), abs=5)
-    (note,) = shelf.notes
+    (note,) = tool_pictures.notes
     assert note.startswith("2 tool pictures were left out: awl.png is none of")
 
 
@@ -144,7 +144,7 @@ def test_the_shipped_recipe_needs_no_key_and_says_what_it_is(project, monkeypatc
 
 
 def test_a_model_writes_queries_for_collages_of_the_tools_that_have_pictures(project, server):
-    server.script = Workshop()
+    server.script = SceneContext()
     result = build_scenes(project, {"model": "openai:m", "sets": {2: 3}, "rounds": 1})
     assert [len(row["boxes"]) >= 5 for row in rows_of(result.release)] == [True] * 6
     assert not any(asked.text.startswith(("Describe", "Inspect")) for asked in server.asked)
@@ -162,7 +162,7 @@ def test_the_classifier_finds_targets_that_lie_nearer_the_centre(pull, least, mo
         ]
         key = SceneKey(targets=["a", "b"], steps=[1, 2], boxes=boxes)
         scenes.append(
-            Scene(set_id=str(number), slot=0, round=1, size=2, trade="", task="", key=key)
+            SceneDraft(set_id=str(number), slot=0, round=1, size=2, trade="", task="", key=key)
         )
     assert least < placement_auc(scenes, 0) < most
 
@@ -200,7 +200,7 @@ def test_a_detector_passes_doubts_or_fails_a_picture_by_its_scores(project, monk
 def test_a_real_detector_tells_which_photographs_a_collage_holds(project):
     name = "google/owlvit-base-patch32"
     model = PinnedModel("detector", name, *remote_revision("detector", name), "float32")
-    parts = read_shelf(str(SHARED / "data/tool-photos"), project.folder, Bank()).parts
+    parts = read_tool_pictures(str(SHARED / "data/tool-photos"), project.folder, Bank()).parts
     assert {key: len(own) for key, own in parts.items()} == {
         "drill": 15,
         "hammer": 30,
@@ -315,7 +315,7 @@ def test_diffusers_draws_each_scene_from_its_own_seed_and_only_once(project, ser
 
 
 def test_openai_draws_and_a_blank_picture_is_drawn_again(project, server):
-    workshop, blanks = Workshop(), [saved(Image.new("RGB", (64, 64)))]
+    workshop, blanks = SceneContext(), [saved(Image.new("RGB", (64, 64)))]
 
     def script(asked):
         drawing = asked.text.startswith("Photograph")

@@ -13,7 +13,7 @@ from support.model_server import Say, by_first_word
 
 from benchloom import api
 from benchloom.evaluator.suite import open_suite
-from benchloom.publish.public_copy import Form
+from benchloom.publish.public_copy import PublicCopy
 from benchloom.schemas.decisions import Decision, add_decision
 from benchloom.schemas.dimensions import Assignment
 from benchloom.schemas.item import Item
@@ -232,7 +232,7 @@ def test_a_form_without_media_or_answers_is_filled_again_and_a_label_can_be_undo
     first = version(project, 1, rows, **settings)
     published = Published(repo="o/n", without_media=["a"], hidden=["test"])
     (form := project.folder / "form").mkdir()
-    Form(open_suite(first.release), published).write({}, form, link=False)
+    PublicCopy(open_suite(first.release), published).write({}, form, link=False)
     assert not any(row["images"] for row in rows_of(form))
     voted = next(entry for entry in table(first.release) if entry["fate"] == "not_selected")
     name = next(name for name in first.dimensions if name != voted["dimension"])

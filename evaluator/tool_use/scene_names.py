@@ -12,7 +12,7 @@ from .names import Match, distinct, normal, other_numbers, same_words, similarit
 
 
 @dataclass(frozen=True)
-class Scene:
+class SceneNames:
     targets: list[str]
     steps: list[int]
     ordered: bool

@@ -33,7 +33,7 @@ class Check(BaseModel):
     picture: str | None = None
 
 
-class Scene(BaseModel):
+class SceneDraft(BaseModel):
     set_id: str
     slot: int
     round: int
