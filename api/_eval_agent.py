@@ -43,10 +43,10 @@ def eval_agent(
     from ..evaluator.eval_agent.job import AgentJob
     from ..evaluator.eval_agent.sandbox import require_sandbox
     from ..evaluator.eval_agent.writing import Writer
-    from ..evaluator.suite import open_suite
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
     from ..schemas.output_files import require_room
+    from ..schemas.release_reader import Release
     from ..stages.results.matching import ItemIndex
     from ..stages.results.read import Reader, result_files
 
@@ -62,8 +62,8 @@ def eval_agent(
         if sandbox:
             require_sandbox()
         settings = load_settings(optional_path(config), overrides, [*filter(None, [agent, model])])
-        suite = open_suite(release_path(release))
-        reader = Reader(ItemIndex.of_suite(suite), source)
+        opened = Release.open(release_path(release))
+        reader = Reader(ItemIndex.of_release(opened), source)
         replies, given = {}, {}
         if predictions:
             replies = reader.replies(
@@ -73,11 +73,11 @@ def eval_agent(
             given = reader.scores(result_files(listed(verdicts, "--verdicts"), Path.cwd(), "score"))
         with calling(folder, settings, on_progress) as caller:
             writer = Writer(caller, caller.endpoint(agent), rounds, sandbox)
-            job = AgentJob(writer, suite, notes, samples, limit, reader.source)
+            job = AgentJob(writer, opened, notes, samples, limit, reader.source)
             if model:
                 target, root = caller.endpoint(model), optional_path(media_root)
                 with viewing(job.asked, settings, root, folder / CALLS) as views:
                     replies = job.write_inference(target, views)
             result = job.write_scorer(replies, given)
-            result["warnings"] = suite.manifest.audit_notes + reader.notes + result["warnings"]
+            result["warnings"] = opened.manifest.audit_notes + reader.notes + result["warnings"]
             return AgentResult(**result, spend=caller.spend())

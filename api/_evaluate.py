@@ -1,5 +1,4 @@
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -54,13 +53,13 @@ def evaluate(
     from ..evaluator.run import Run
     from ..evaluator.scoring import Scorer
     from ..evaluator.simulated.items import asks_reason, needs_world
-    from ..evaluator.suite import open_suite
     from ..evaluator.tool_use.ceiling import Detections
     from ..evaluator.tool_use.name_judge import judge_names
     from ..evaluator.tool_use.replies import SceneRules
     from ..evaluator.verdicts import Verdicts
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
+    from ..schemas.release_reader import Release
 
     names, folder = list(dict.fromkeys(listed(model, "--model"))), local_path(out)
     chosen, marking = read_coordinates(coordinates), read_rules(rules)
@@ -74,19 +73,19 @@ def evaluate(
     with explained():
         settings = load_settings(optional_path(config), overrides, [*names, *filter(None, [judge])])
         require_room_for_scores(folder)
-        whole = open_suite(release_path(release), split, scenes.task)
-        suite = whole.first(limit)
+        whole = Release.open(release_path(release), split).for_task(scenes.task)
+        opened = whole.first(limit)
         require_used_in_asking(whole, overrides, bool(media_root))
         if coordinates:
             require_points(whole)
         if prompt:
             require_prompted(whole)
         if detector:
-            suite.require_scenes("--detector")
+            opened.require_scenes("--detector")
         if rules:
-            suite.require_tasks("--rules")
-        scene_task = scenes.task if any(entry.scene for entry in suite.entries) else None
-        plays = any(needs_world(entry) or asks_reason(entry) for entry in suite.entries)
+            opened.require_tasks("--rules")
+        scene_task = scenes.task if any(entry.scene for entry in opened.entries) else None
+        plays = any(needs_world(entry) or asks_reason(entry) for entry in opened.entries)
         if plays and on_environment:
             from ..evaluator.simulated.environment import environment_hash
 
@@ -95,16 +94,16 @@ def evaluate(
             Code.read(local_path(path), sandbox) if path else None for path in (inference, scorer)
         )
         with calling(folder, settings, on_progress, prompts) as caller:
-            run = Run(folder, suite.manifest.name, scenes.task)
+            run = Run(folder, opened.manifest.name, scenes.task)
             detections = Detections([folder], detector)
             looking = pinned("detector", detector, detections.revision) if detector else None
             judging = caller.endpoint(judge) if judge else None
             endpoints = [caller.endpoint(name, run.revision(name)) for name in names]
             agent = None
-            if any(map(is_task, suite.entries)):
+            if any(map(is_task, opened.entries)):
                 from ..evaluator.agent_tasks.running import TaskRunner
 
-                agent = TaskRunner.of(caller, suite, run)
+                agent = TaskRunner.of(caller, opened, run)
             askings = [
                 Asking(caller, own, chosen, asker, scene_task, plays, agent) for own in endpoints
             ]
@@ -113,28 +112,28 @@ def evaluate(
                 | {baseline.name: baseline.protocol for baseline in baselines}
             )
             if looking:
-                detections.look(looking, suite, folder, on_progress)
+                detections.look(looking, opened, folder, on_progress)
             # A baseline needs no picture but those that an agent's tools work on.
-            seen = suite if askings else replace(suite, entries=[*filter(is_task, suite.entries)])
+            seen = opened if askings else opened.with_entries([*filter(is_task, opened.entries)])
             with viewing(seen, settings, optional_path(media_root), folder / CALLS) as views:
                 for baseline in baselines:
-                    baseline.ask(suite.entries, run, agent, views)
+                    baseline.ask(opened.entries, run, agent, views)
                 for asking in askings:
                     asking.ask(views, run)
             replies = run.replies({entry.item.id: entry.content_hash for entry in whole.entries})
             verdicts = Verdicts([folder], judge)
             if judging:
-                judge_replies(caller, judging, suite.entries, replies, verdicts)
-                judge_names(caller, judging, suite.entries, replies, verdicts, scenes)
+                judge_replies(caller, judging, opened.entries, replies, verdicts)
+                judge_names(caller, judging, opened.entries, replies, verdicts, scenes)
             if judging and agent:
                 from ..evaluator.agent_tasks.grading import judge_traces
 
-                judge_traces(caller, judging, suite, replies, verdicts, marking)
+                judge_traces(caller, judging, opened, replies, verdicts, marking)
             notes = [_OWN_PROMPTS] if (plays or agent) and prompt else []
             scored = closed_part(whole, whole.hidden_splits, notes)
             # A trial with a small limit must not cut down what earlier models were scored on.
             scored = scored.first(limit and max(limit, run.reach(scored.entries)))
             scoring = Scorer(scored, verdicts, None, grader, scenes, marking)
-            notes += agent.warnings(suite) if agent else []
-            board = leaderboard(scoring, replies, folder, notes, detections.ceiling(suite.entries))
+            notes += agent.warnings(opened) if agent else []
+            board = leaderboard(scoring, replies, folder, notes, detections.ceiling(opened.entries))
             return ScoreResult(**board, spend=caller.spend())

@@ -38,7 +38,7 @@ def fidelity(
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> FidelityResult:
     """Measure how well each method's subsets predict the pool, from per-item scores on it."""
-    from ..evaluator.suite import open_suite
+    from ..schemas.release_reader import Release
     from ..stages.fidelity.files import require_room_for_fidelity, write_fidelity
     from ..stages.fidelity.measure import Study, measure_fidelity
     from ..stages.fidelity.stored_pool import stored_pool
@@ -53,14 +53,14 @@ def fidelity(
     with explained():
         if folder:
             require_room_for_fidelity(folder)
-        suite = open_suite(release_path(release))
+        opened = Release.open(release_path(release))
         files = result_files(listed(results, "--results"), Path.cwd(), "score")
-        pool, recipe = stored_pool(suite, notes), suite.manifest.recipe
-        past = read_past(files, ItemIndex.of_suite(suite), pool.ids, source)
+        pool, recipe = stored_pool(opened, notes), opened.manifest.recipe
+        past = read_past(files, ItemIndex.of_release(opened), pool.ids, source)
         settings = Select.model_validate(recipe["select"])
-        rows = {} if settings.saw_results else suite.columns(["weight"])
+        rows = {} if settings.saw_results else opened.columns(["weight"])
         kept = {item: row["weight"] for item, row in rows.items()}
-        if size is None and len(suite.entries) == len(pool.ids):
+        if size is None and len(opened.entries) == len(pool.ids):
             size = max(1, len(pool.ids) // 10)
             notes.append("the release is its whole pool, so a tenth is tried; see --size")
         if size:
@@ -69,10 +69,10 @@ def fidelity(
         study = Study(settings, recipe["seed"], draws, error, ranking, kept)
         figures = measure_fidelity(pool, past, study, on_progress)
         figures["warnings"] = [
-            *suite.manifest.audit_notes,
+            *opened.manifest.audit_notes,
             *past.notes,
             *notes,
             *figures["warnings"],
         ]
-        page = write_fidelity(folder, suite.manifest.name, figures) if folder else None
+        page = write_fidelity(folder, opened.manifest.name, figures) if folder else None
     return FidelityResult(**figures, page=page)

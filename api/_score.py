@@ -44,12 +44,12 @@ def score(
     from ..evaluator.leaderboard import closed_part, leaderboard, require_room_for_scores
     from ..evaluator.run import require_task
     from ..evaluator.scoring import Scorer
-    from ..evaluator.suite import open_suite
     from ..evaluator.tool_use.ceiling import Detections
     from ..evaluator.tool_use.replies import SceneRules
     from ..evaluator.verdicts import Verdicts
     from ..exchange.agentic_mme.run_folders import RunFolders
     from ..schemas.evaluation import load_settings
+    from ..schemas.release_reader import Release
     from ..stages.results.matching import ItemIndex, require_known_order
     from ..stages.results.read import Reader, result_files
 
@@ -59,37 +59,37 @@ def score(
         raise InputError("--judge needs --out, where its verdicts are kept.")
     with explained():
         settings = load_settings(optional_path(config), overrides, [judge] if judge else [])
-        suite = open_suite(release_path(release), split)
+        opened = Release.open(release_path(release), split)
         require_used_in_scoring(overrides, bool(judge))
         if coordinates:
-            require_points(suite)
+            require_points(opened)
         if folder:
-            require_room_for_scores(folder, suite.manifest.name)
+            require_room_for_scores(folder, opened.manifest.name)
         code = Code.read(local_path(scorer), sandbox) if scorer else None
         if rules or runs_out:
-            suite.require_tasks("--rules" if rules else "--runs-out")
-        reader = Reader(ItemIndex.of_suite(suite), source, task=read_task(task))
-        runs = RunFolders(suite, reader)
+            opened.require_tasks("--rules" if rules else "--runs-out")
+        reader = Reader(ItemIndex.of_release(opened), source, task=read_task(task))
+        runs = RunFolders(opened, reader)
         others = [own for own in listed(predictions, "--predictions") if not runs.take(own)]
         files = result_files(others, Path.cwd(), "response")
         replies = runs.beside(reader.replies(files) if others else {})
-        require_known_order(suite, reader.index)
+        require_known_order(opened, reader.index)
         scenes = SceneRules.of(reader.task, read_match(match))
         if folder:
             require_task(folder, scenes.task)
         if scenes.task == "recognition":
-            suite = open_suite(suite.folder, split, scenes.task)
-        hidden = {*suite.hidden_splits, *reader.index.hidden_splits}
-        suite = closed_part(suite, hidden, reader.notes).first(limit)
+            opened = opened.for_task(scenes.task)
+        hidden = {*opened.hidden_splits, *reader.index.hidden_splits}
+        opened = closed_part(opened, hidden, reader.notes).first(limit)
         stores = dict.fromkeys([*(file.path.parent for file in files), *filter(None, [folder])])
         verdicts, spend = Verdicts(stores, judge), {}
         detections = Detections(stores, detector)
         if detector:
             from ..evaluator.calling import pinned
 
-            suite.require_scenes("--detector")
+            opened.require_scenes("--detector")
             looking = pinned("detector", detector, detections.revision)
-            detections.look(looking, suite, folder, on_progress)
+            detections.look(looking, opened, folder, on_progress)
         if judge and folder:
             from ..evaluator.agent_tasks.grading import judge_traces
             from ..evaluator.calling import calling
@@ -98,13 +98,13 @@ def score(
 
             with calling(folder, settings, on_progress) as caller:
                 judging = caller.endpoint(judge)
-                judge_replies(caller, judging, suite.entries, replies, verdicts)
-                judge_names(caller, judging, suite.entries, replies, verdicts, scenes)
-                judge_traces(caller, judging, suite, replies, verdicts, marking)
+                judge_replies(caller, judging, opened.entries, replies, verdicts)
+                judge_names(caller, judging, opened.entries, replies, verdicts, scenes)
+                judge_traces(caller, judging, opened, replies, verdicts, marking)
                 spend = caller.spend()
         scoring, ceiling = (
-            Scorer(suite, verdicts, chosen, code, scenes, marking),
-            detections.ceiling(suite.entries),
+            Scorer(opened, verdicts, chosen, code, scenes, marking),
+            detections.ceiling(opened.entries),
         )
         board = leaderboard(
             scoring, replies, folder, reader.notes, ceiling, optional_path(runs_out)

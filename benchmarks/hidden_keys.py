@@ -7,9 +7,9 @@ import pandas as pd
 import yaml
 
 from benchloom import api
-from benchloom.evaluator.suite import open_suite
 from benchloom.publish.public_copy import PublicCopy
 from benchloom.schemas.release import Published
+from benchloom.schemas.release_reader import Release
 from benchloom.stages.release.placement import replacing
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
@@ -29,7 +29,7 @@ def measure(shared: Path, work: Path) -> None:
         return api.build(work / "recipe.yaml", work / out).release
 
     # The worst case: the results of a model that always says A are the keys themselves.
-    entries = open_suite(build("all", {"size": "all"})).entries
+    entries = Release.open(build("all", {"size": "all"})).entries
     results = {"id": [e.item.id for e in entries], "first": [e.item.answer == "A" for e in entries]}
     pd.DataFrame(results).to_csv(work / "results.csv", index=False)
     for method in ("kmeans", "spread", "random"):
@@ -44,5 +44,5 @@ def measure(shared: Path, work: Path) -> None:
             release = build("release", own, **settings)
             with replacing(work / "public", "piqa") as folder:
                 published = Published(repo="lab/piqa", hidden=["test"])
-                PublicCopy(open_suite(release), published).write({}, folder, link=False)
+                PublicCopy(Release.open(release), published).write({}, folder, link=False)
             print(f"{method}, {way}: {guessing_accuracy(release, work / 'public'):.1%}", flush=True)

@@ -13,9 +13,9 @@ from benchloom import api
 from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
 from benchloom.agent_tools.pictures.workbench import Workbench
 from benchloom.core.media.pictures import decode_picture
-from benchloom.evaluator.suite import open_suite
 from benchloom.models.ocr import read_lines
 from benchloom.schemas.agent_tasks.records import VIEW_SIDE, trace_key
+from benchloom.schemas.release_reader import Release
 
 # A smaller picture is enlarged to this, whichever side of the comparison it is on.
 _LEAST_SIDE = 640
@@ -38,7 +38,7 @@ def measure(shared: Path, out: Path) -> None:
 
 def print_readings(release: Path) -> None:
     counts: dict[str, Counter[str]] = {}
-    suite = open_suite(release, None)
+    suite = Release.open(release, None)
     first = [entry for entry in suite.entries if entry.dimension == "Level 1"]
     for entry, (data,) in suite.pictures(first):
         key, picture = trace_key(entry.item), decode_picture(data)

@@ -17,8 +17,8 @@ import yaml
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from benchloom import api
-from benchloom.evaluator.suite import open_suite
 from benchloom.schemas.recipe import Select
+from benchloom.schemas.release_reader import Release
 from benchloom.stages.fidelity.stored_pool import stored_pool
 from benchloom.stages.selection.refill import Standing, select_around
 from benchloom.stages.selection.select import select_items
@@ -105,7 +105,7 @@ def _estimates(data: Path, work: Path) -> None:
         "dimensions": {"method": "column"},
         "duplicates": {"near": False},
     }
-    suite = open_suite(_build(work, "mmlu-pro", "", 200, "random", **column).release)
+    suite = Release.open(_build(work, "mmlu-pro", "", 200, "random", **column).release)
     pool = stored_pool(suite, [])
     named = suite.ledger.to_pandas().set_index("id")["source_id"][list(pool.ids)]
     items = pd.read_json(data / "items.jsonl", lines=True, dtype=str).set_index("id")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InputError, RowError, suggestion
 from ..schemas.item import LETTERS
+from ..schemas.release_reader import Entry
 from .agent_tasks.items import is_task
 from .pointing import winning_point
 from .run import Protocol, Run, row_of
 from .simulated.items import asks_reason, needs_world, right_reason
-from .suite import Entry
 from .tool_use.names import Task
 
 if TYPE_CHECKING:

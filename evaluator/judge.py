@@ -9,12 +9,12 @@ from pydantic import field_validator, model_validator
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Message, ReplyType, Request
 from ..prompts.library import Prompts
+from ..schemas.release_reader import Entry
 from .answers.passages import visible
 from .answers.words import text_key
 from .calling import Caller
 from .outcomes import Replies
 from .scoring import settled_outcome
-from .suite import Entry
 from .verdicts import MOST_CONTROLS, Verdicts, outcome_without_judge, verdict_key
 
 # Of a longer reply the judge sees the end, where the answer is.

@@ -9,6 +9,7 @@ from ..core.errors import InputError, excerpt
 from ..core.files import write_json, write_text
 from ..core.pages import picture_url, render
 from ..schemas.output_files import require_room
+from ..schemas.release_reader import Release
 from .agent_tasks.items import is_task
 from .agent_tasks.metrics import trace_figures
 from .baselines import is_baseline
@@ -22,7 +23,6 @@ from .scoring import Outcomes, Scorer
 from .simulated.items import is_episode
 from .simulated.metrics import part_name, play_figures, switch_words
 from .storyboards import Storyboard
-from .suite import Suite
 from .summary import Summary
 from .tool_use.metrics import figure_title
 from .warnings import failures, first_failures, mixed_play, score_warnings
@@ -42,12 +42,12 @@ def require_room_for_scores(out: Path, release: str | None = None) -> None:
         )
 
 
-def closed_part(suite: Suite, hidden: Collection[str], notes: list[str]) -> Suite:
+def closed_part(release: Release, hidden: Collection[str], notes: list[str]) -> Release:
     """Where answers are hidden, anyone can copy those of the open splits, so they do not count."""
-    closed = suite.only(hidden)
+    closed = release.only(hidden)
     if not closed.entries:
-        return suite
-    if others := [split for split in suite.splits if split not in hidden]:
+        return release
+    if others := [split for split in release.splits if split not in hidden]:
         notes.append(
             f"the answers of {', '.join(others)} are public, so only {', '.join(closed.splits)} "
             f"counts; --split {others[0]} scores that split by itself"
@@ -64,30 +64,30 @@ def leaderboard(
     runs_out: Path | None = None,
 ) -> dict[str, Any]:
     """`runs_out` gets the attempts at agents' tasks, as Agentic-MME's run folders."""
-    suite = scorer.suite
+    release = scorer.release
     outcomes = scorer.outcomes(replies)
-    summary = Summary(suite, outcomes, askable_items(scorer, outcomes))
+    summary = Summary(release, outcomes, askable_items(scorer, outcomes))
     models = summary.models()
-    rules, has_scenes = scorer.scenes, any(entry.scene for entry in suite.entries)
-    has_worlds = any("world" in entry.scoring for entry in suite.entries)
-    has_tasks = any(map(is_task, suite.entries))
+    rules, has_scenes = scorer.scenes, any(entry.scene for entry in release.entries)
+    has_worlds = any("world" in entry.scoring for entry in release.entries)
+    has_tasks = any(map(is_task, release.entries))
     for model, figures in models.items():
         counted = summary.tallies[model].outcomes
         # Code in the parser's place gives a score and no names.
-        if has_scenes and not scorer.code and (own := rules.figures(suite.entries, counted)):
+        if has_scenes and not scorer.code and (own := rules.figures(release.entries, counted)):
             figures["tools"] = own
         if has_tasks:
-            figures["traces"] = trace_figures(suite.entries, counted)
+            figures["traces"] = trace_figures(release.entries, counted)
         figures["baseline"] = is_baseline(model)
         if has_worlds:
-            figures["play"] = play_figures(suite.entries, counted, replies[model])
-    manifest, code = suite.manifest, scorer.code.name if scorer.code else None
+            figures["play"] = play_figures(release.entries, counted, replies[model])
+    manifest, code = release.manifest, scorer.code.name if scorer.code else None
     scope = {
         "release": manifest.name,
         "release_items": manifest.counts["kept"],
-        "split": ", ".join(suite.splits),
-        "limit": suite.limit,
-        "items": len(suite.entries),
+        "split": ", ".join(release.splits),
+        "limit": release.limit,
+        "items": len(release.entries),
     }
     result: dict[str, Any] = scope | {
         "audit": manifest.audit,
@@ -112,24 +112,24 @@ def leaderboard(
     if runs_out:
         from ..exchange.agentic_mme.run_writer import write_runs
 
-        write_runs(runs_out, suite, replies, outcomes)
+        write_runs(runs_out, release, replies, outcomes)
     if out is None:
         return result | {"page": None}
-    write_scores(out / SCORES, suite, outcomes, summary.tallies, scope)
+    write_scores(out / SCORES, release, outcomes, summary.tallies, scope)
     write_json(out / SUMMARY, {"format": FORMAT} | result)
     tools = [(model, figures["tools"]) for model, figures in models.items() if "tools" in figures]
     page = render(
         "leaderboard.html",
-        name=suite.manifest.name,
-        pool=sum(counts["pool"] for counts in suite.manifest.dimensions.values()),
+        name=release.manifest.name,
+        pool=sum(counts["pool"] for counts in release.manifest.dimensions.values()),
         result=result,
         scope=scope_words(scope),
         tools=tools,
         published=[name for _, own in tools[:1] for name in own["metrics"] if "_ordered" in name],
         figure_title=figure_title,
         plays={model: figures["play"] for model, figures in models.items() if has_worlds},
-        boards=_boards(suite, replies, {model: outcomes[model] for model in models}),
-        traces=_traces(suite, replies, {model: outcomes[model] for model in models}),
+        boards=_boards(release, replies, {model: outcomes[model] for model in models}),
+        traces=_traces(release, replies, {model: outcomes[model] for model in models}),
         part_name=part_name,
         switch_words=switch_words,
         picture_url=picture_url,
@@ -138,17 +138,17 @@ def leaderboard(
     return result | {"page": write_text(out / _PAGE, page)}
 
 
-def _traces(suite: Suite, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:
-    if not any(map(is_task, suite.entries)):
+def _traces(release: Release, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:
+    if not any(map(is_task, release.entries)):
         return []
     from .agent_tasks.showing import trace_boards
 
-    return trace_boards(suite, replies, outcomes)
+    return trace_boards(release, replies, outcomes)
 
 
-def _boards(suite: Suite, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:
-    if not any(map(is_episode, suite.entries)):
+def _boards(release: Release, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:
+    if not any(map(is_episode, release.entries)):
         return []
     from .simulated.showing import episode_boards
 
-    return episode_boards(suite.entries, replies, outcomes)
+    return episode_boards(release.entries, replies, outcomes)

@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from ..core.errors import RowError
+from ..schemas.release_reader import Entry
 from ..schemas.scoring import Coordinates
 from .answers.points import Point, read_points
 from .outcomes import UNPARSED, Outcome, SavedReply
-from .suite import Entry
 
 OFF_PICTURE = "off_picture"
 _SCALES = {"unit": 1, "percent": 100, "thousand": 1000, "thousand_yx": 1000}

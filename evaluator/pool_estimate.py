@@ -5,23 +5,23 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from ..schemas.release_reader import Release
 from .intervals import Array, Figure, figure, no_figure, pool_mean, weighted_mean
-from .suite import Suite
 
 # With less of the pool behind it, a figure would be taken for what it is not.
 _LEAST_REPRESENTED = 0.9
 
 
 class PoolDesign:
-    def __init__(self, suite: Suite, groups: Array) -> None:
-        self._manifest, self._groups = suite.manifest, groups
-        strata, sizes = _strata(suite)
+    def __init__(self, release: Release, groups: Array) -> None:
+        self._manifest, self._groups = release.manifest, groups
+        strata, sizes = _strata(release)
         codes = {stratum: code for code, stratum in enumerate(sizes)}
         self._strata = np.array([codes[stratum] for stratum in strata], np.int64)
         self._sizes = np.array(list(sizes.values()))
-        places = [suite.draw_order.get(entry.item.id, 0) for entry in suite.entries]
+        places = [release.by_id("draw_order").get(entry.item.id, 0) for entry in release.entries]
         self._order = np.lexsort((np.array(places), self._strata))
-        self._lined_up = bool(suite.draw_order)
+        self._lined_up = bool(release.by_id("draw_order"))
 
     def estimate(self, scores: Array, offered: Array) -> Figure:
         """`offered` marks the drawn items that a model met; of those, NaN does not count."""
@@ -51,14 +51,14 @@ class PoolDesign:
         return figure(found["value"], low, max(high, found["value"])) | facts
 
 
-def _strata(suite: Suite) -> tuple[list[Hashable], Counter[Hashable]]:
+def _strata(release: Release) -> tuple[list[Hashable], Counter[Hashable]]:
     """That of each entry, and the size of each in the pool."""
-    manifest = suite.manifest
+    manifest = release.manifest
     if not manifest.extends:
         sizes = Counter[Hashable]({name: own["pool"] for name, own in manifest.dimensions.items()})
-        return [entry.dimension for entry in suite.entries], sizes
+        return [entry.dimension for entry in release.entries], sizes
     # An older release has no strata, and its sources come nearest to them.
-    part = "stratum" if "stratum" in suite.ledger.column_names else "source"
-    rows = zip(*suite.ledger.select(["id", "dimension", part]).to_pydict().values(), strict=True)
+    part = "stratum" if "stratum" in release.ledger.column_names else "source"
+    rows = zip(*release.ledger.select(["id", "dimension", part]).to_pydict().values(), strict=True)
     strata = {item: (dimension, own) for item, dimension, own in rows if dimension is not None}
-    return [strata[entry.item.id] for entry in suite.entries], Counter(strata.values())
+    return [strata[entry.item.id] for entry in release.entries], Counter(strata.values())

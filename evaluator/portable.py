@@ -13,11 +13,11 @@ import numpy as np
 
 from ..schemas.dimensions import OTHER
 from ..schemas.item import Item
+from ..schemas.release_reader import Entry
 from ..schemas.tool_use.key import scene_key
 from .intervals import Figure, mean_of_means
 from .outcomes import SavedReply, Stop
 from .scoring import BuiltIn
-from .suite import Entry
 from .verdicts import Verdicts
 
 _ITEM_FIELDS = ("source", "id", "choices", "answer", "answers", "answer_type", "scoring")
@@ -66,7 +66,7 @@ def score_one(packed: str, response: str, reason: str = "") -> dict[str, Any]:
     item = Item(origin="", **key.pop("item"))
     scoring = json.loads(item.scoring or "{}")
     entry = Entry(
-        item, key["content_hash"], key["dimension"], key["group"], scoring, scene_key(item)
+        item, key["content_hash"], key["dimension"], key["group"], "", scoring, scene_key(item)
     )
     reply = SavedReply(response, stop_of(response, reason), picture_size=key["picture_size"])
     rules = BuiltIn(Verdicts((), None))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..schemas.item import IMAGE_MARKER, reason_code
+from ..schemas.release_reader import Entry
 from .baselines import is_baseline
 from .intervals import Array
 from .outcomes import Outcome
 from .scoring import Outcomes, Scorer
-from .suite import Entry
 
 LEAST_ANSWERED = 0.95
 _ANSWERED = ("scored", "unparsed", "truncated")
@@ -37,7 +37,7 @@ class Tally:
 
 def askable_items(scorer: Scorer, outcomes: Outcomes) -> Array:
     """Those that can be put to a model, and on which a reply can be scored."""
-    entries = scorer.suite.entries
+    entries = scorer.release.entries
     # A baseline answers without the pictures.
     models = [own for name, own in outcomes.items() if not is_baseline(name)]
     by_item = list(zip(*(models or outcomes.values()), strict=True)) or [()] * len(entries)

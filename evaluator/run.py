@@ -11,10 +11,10 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from ..core.errors import InputError
 from ..core.files import read_lines, write_lines, write_text
 from ..schemas.agent_tasks.records import TRACE_FORMAT, Trace
+from ..schemas.release_reader import Entry
 from .outcomes import Replies, SavedReply
 from .scorers import PARSER_VERSION
 from .simulated.records import PLAY_FORMAT
-from .suite import Entry
 from .tool_use.names import Task
 
 FORMAT = 1

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..core.files import replacing_file
+from ..schemas.release_reader import Release
 from .ranking import Tally
 from .scoring import Outcomes
-from .suite import Suite, split_of
 
 _TEXT_COLUMNS = ("model", "id", "source", "source_id", "content_hash", "dimension", "extracted")
 _SCHEMA = pa.schema(
@@ -29,19 +29,19 @@ _OUTCOME_COLUMNS = ("extracted", "score", "status", "detail")
 
 def write_scores(
     path: Path,
-    suite: Suite,
+    release: Release,
     outcomes: Outcomes,
     tallies: Mapping[str, Tally],
     scope: Mapping[str, Any],
 ) -> None:
-    entries, schema = suite.entries, _SCHEMA.with_metadata({"benchloom": json.dumps(scope)})
+    entries, schema = release.entries, _SCHEMA.with_metadata({"benchloom": json.dumps(scope)})
     shared = {
         "id": [entry.item.id for entry in entries],
         "source": [entry.item.source for entry in entries],
         "source_id": [entry.item.source_id for entry in entries],
         "content_hash": [entry.content_hash for entry in entries],
         "dimension": [entry.dimension for entry in entries],
-        "split": list(map(split_of, entries)),
+        "split": [entry.split for entry in entries],
     }
     with replacing_file(path) as partial, pq.ParquetWriter(partial, schema) as writer:
         for model, own in outcomes.items():

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..schemas.release_reader import Entry
 from ..schemas.scoring import Coordinates
 from .answers.choices import read_choice
 from .answers.numbers import read_number
@@ -15,7 +16,6 @@ from .outcomes import UNPARSED, Outcome, SavedReply
 from .pointing import score_points
 from .simulated.items import right_reason
 from .simulated.reasons import read_reasoned
-from .suite import Entry
 
 # Raise it whenever a reply would be read or scored otherwise.
 PARSER_VERSION = 1

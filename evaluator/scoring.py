@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ..core.media.pictures import decode_picture
 from ..schemas.item import reason_code
+from ..schemas.release_reader import Entry, Release
 from ..schemas.scoring import Coordinates
 from .agent_tasks.items import is_task
 from .agent_tasks.records import Rules
@@ -15,7 +16,6 @@ from .outcomes import UNPARSED, Outcome, Replies, SavedReply
 from .pointing import convention
 from .scorers import score_reply
 from .simulated.items import is_episode, needs_world
-from .suite import Entry, Suite
 from .tool_use.replies import SceneRules
 from .verdicts import Verdicts
 
@@ -53,7 +53,7 @@ class BuiltIn:
 
 @dataclass(frozen=True)
 class Scorer:
-    suite: Suite
+    release: Release
     verdicts: Verdicts
     coordinates: Coordinates | None = None
     code: Code | None = None
@@ -63,15 +63,15 @@ class Scorer:
     def outcomes(self, replies: Replies) -> Outcomes:
         """In the order of the suite's entries."""
         sizes = self._picture_sizes()
-        if not any(map(is_task, self.suite.entries)):
+        if not any(map(is_task, self.release.entries)):
             return {model: self._of_model(own, sizes) for model, own in replies.items()}
         from .agent_tasks.grading import task_outcomes
 
-        tasks = task_outcomes(self.suite, replies, self.verdicts, self.traces)
+        tasks = task_outcomes(self.release, replies, self.verdicts, self.traces)
         outcomes: Outcomes = {}
         for model, own in replies.items():
             others = {item: reply for item, reply in own.items() if (model, item) not in tasks}
-            pairs = zip(self.suite.entries, self._of_model(others, sizes), strict=True)
+            pairs = zip(self.release.entries, self._of_model(others, sizes), strict=True)
             outcomes[model] = [tasks.get((model, e.item.id), other) for e, other in pairs]
         return outcomes
 
@@ -111,7 +111,7 @@ class Scorer:
             for item, size in sizes.items()
             if item in replies and not replies[item].picture_size
         }
-        pairs = [(entry, replies.get(entry.item.id)) for entry in self.suite.entries]
+        pairs = [(entry, replies.get(entry.item.id)) for entry in self.release.entries]
         if not self.code:
             return [self._outcome(*pair) for pair in pairs]
         # Code sees one reply, which an episode is not.
@@ -132,13 +132,13 @@ class Scorer:
         """A mask need not be as large as its picture, and a polygon has no size."""
         in_pixels = [
             entry
-            for entry in self.suite.entries
+            for entry in self.release.entries
             if entry.item.answer_type == "points"
             and "pixels" in (convention(entry, None), self.coordinates)
         ]
         return {
             entry.item.id: decode_picture(pictures[0]).size
-            for entry, pictures in (self.suite.pictures(in_pixels) if in_pixels else ())
+            for entry, pictures in (self.release.pictures(in_pixels) if in_pixels else ())
             if pictures
         }
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..schemas.dimensions import OTHER
 from ..schemas.item import reason_code
+from ..schemas.release_reader import Release
 from .intervals import (
     Array,
     Figure,
@@ -23,24 +24,23 @@ from .intervals import (
 from .outcomes import Outcome, Status
 from .pool_estimate import PoolDesign
 from .ranking import Tally, ranks, tally
-from .suite import Suite
 
 _SIGNIFICANCE = 0.05
 
 
 class Summary:
     def __init__(
-        self, suite: Suite, outcomes: Mapping[str, Sequence[Outcome]], askable: Array
+        self, release: Release, outcomes: Mapping[str, Sequence[Outcome]], askable: Array
     ) -> None:
-        self._outcomes, self._askable, entries = outcomes, askable, suite.entries
+        self._outcomes, self._askable, entries = outcomes, askable, release.entries
         self.tallies = {model: tally(own, askable) for model, own in outcomes.items()}
-        self._names = list(suite.manifest.dimensions)
+        self._names = list(release.manifest.dimensions)
         code = {name: at for at, name in enumerate(self._names)}
         self._dimensions = np.array([code[entry.dimension] for entry in entries])
         self._other = self._dimensions == code.get(OTHER, -1)
         self._sources = np.array([entry.item.source for entry in entries])
         self._groups = np.unique([entry.group for entry in entries], return_inverse=True)[1]
-        self._design = PoolDesign(suite, self._groups)
+        self._design = PoolDesign(release, self._groups)
 
     def models(self) -> dict[str, dict[str, Any]]:
         """By rank; then the others, those with the most replies first."""

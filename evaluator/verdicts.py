@@ -6,10 +6,10 @@ from typing import Any
 
 from ..core.files import read_lines, write_lines
 from ..core.hashing import digest
+from ..schemas.release_reader import Entry
 from .answers.passages import visible
 from .outcomes import UNPARSED, Outcome
 from .scorers import is_verbatim
-from .suite import Entry
 
 VERDICTS = "verdicts.jsonl"
 NO_VERDICT = Outcome("unscorable", detail="no_judge")

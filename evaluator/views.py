@@ -22,10 +22,10 @@ from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Picture
 from ..schemas.evaluation import EvalSettings
 from ..schemas.item import IMAGE_MARKER, Item, Medium
+from ..schemas.release_reader import HIDDEN_SCENE, Entry, Release
 from ..schemas.tool_use.key import SceneKey
 from .agent_tasks.items import is_task
 from .simulated.items import is_episode, needs_world
-from .suite import HIDDEN_SCENE, Entry, Suite
 
 _SPOOL = "pictures"
 # No single request can ask an episode, or an agent's task.
@@ -53,7 +53,7 @@ class View:
 
 @contextmanager
 def viewing(
-    suite: Suite, settings: EvalSettings, media_root: Path | None, work: Path
+    release: Release, settings: EvalSettings, media_root: Path | None, work: Path
 ) -> Iterator[list[View]]:
     """Pictures wait on disk under `work`, so that memory does not grow with the release."""
     if media_root and not media_root.is_dir():
@@ -64,9 +64,9 @@ def viewing(
         viewer, whole = (kind(settings, media_root, spool) for kind in (_Viewer, _WholeViewer))
         views = {
             entry.item.id: (whole if is_task(entry) else viewer).view(entry, data)
-            for entry, data in suite.pictures(suite.entries)
+            for entry, data in release.pictures(release.entries)
         }
-        yield [views[entry.item.id] for entry in suite.entries]
+        yield [views[entry.item.id] for entry in release.entries]
     finally:
         shutil.rmtree(spool, ignore_errors=True)
 

@@ -10,8 +10,8 @@ import numpy as np
 from ..core.errors import excerpt
 from ..core.spelling import loose
 from ..evaluator.intervals import Array
-from ..evaluator.suite import Entry, Suite
 from ..schemas.item import LETTERS, Item
+from ..schemas.release_reader import Entry, Release
 from ..stages.audit.biases import LENGTH_REMEDY, POSITION_REMEDY, Rule, length_rules, position_rules
 from ..stages.audit.chance import Tally, answer_label
 
@@ -34,9 +34,9 @@ class _Guess:
     right: Array
 
 
-def give_aways(suite: Suite, public: Mapping[str, Item]) -> list[str]:
+def give_aways(release: Release, public: Mapping[str, Item]) -> list[str]:
     """Each with its remedy. `public` has the hidden items' public forms, by their private ids."""
-    entries = [entry for entry in suite.entries if entry.item.answer is not None]
+    entries = [entry for entry in release.entries if entry.item.answer is not None]
     items = [entry.item for entry in entries]
     hidden = np.array([item.id in public for item in items], bool)
     if not hidden.any():
@@ -50,7 +50,7 @@ def give_aways(suite: Suite, public: Mapping[str, Item]) -> list[str]:
         for key, rule in rules(items).items()
     ]
     found: dict[str, str] = {}
-    for parts in _partitions(suite, entries, public):
+    for parts in _partitions(release, entries, public):
         for where, rows in parts.items():
             if (own := rows[hidden[rows]]).size < _FEWEST:
                 continue
@@ -91,10 +91,10 @@ def _tells(guess: _Guess, hidden: Array, chances: Array, tests: int) -> bool:
 
 
 def _partitions(
-    suite: Suite, entries: Sequence[Entry], public: Mapping[str, Item]
+    release: Release, entries: Sequence[Entry], public: Mapping[str, Item]
 ) -> Iterator[dict[str, Array]]:
     """The sets of items that each public column tells apart, under the words for them."""
-    columns = suite.columns(["license", "weight"])
+    columns = release.columns(["license", "weight"])
 
     def parts(names: Iterable[Iterable[str]]) -> dict[str, Array]:
         rows = defaultdict(list)

@@ -5,11 +5,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..evaluator.suite import Suite
 from ..schemas.dimensions import DimensionSet
 from ..schemas.hidden_items import hidden_items
 from ..schemas.item import reason_code
 from ..schemas.release import LEDGER_SCHEMA, Manifest
+from ..schemas.release_reader import Release
 from ..stages.duplicates.groups import assign_groups
 from ..stages.release.contents import media_cells
 from ..stages.release.tables import Row
@@ -43,11 +43,11 @@ _OF_DIMENSIONS: dict[str, Any] = {
 
 
 class HiddenSplits:
-    def __init__(self, suite: Suite, splits: Collection[str]) -> None:
+    def __init__(self, release: Release, splits: Collection[str]) -> None:
         """What the release itself already hides keeps its names."""
-        self._suite, self._splits = suite, splits
-        entries = suite.only(set(splits).difference(suite.hidden_splits)).entries
-        self.items = hidden_items((entry.item for entry in entries), suite.origins)
+        self._release, self._splits = release, splits
+        entries = release.only(set(splits).difference(release.hidden_splits)).entries
+        self.items = hidden_items((entry.item for entry in entries), release.by_id("origin"))
         # Two scenes of one group need the same tools, so only a shared picture joins items here.
         self._groups = assign_groups(
             {
@@ -74,7 +74,7 @@ class HiddenSplits:
 
     def ledger(self) -> pa.Table:
         """A dropped item may be a copy of a hidden one, or its rival, so it loses its names."""
-        rows, kept = self._suite.ledger.to_pylist(), {e.item.id for e in self._suite.entries}
+        rows, kept = self._release.ledger.to_pylist(), {e.item.id for e in self._release.entries}
         shown = {row["id"]: {name: row.get(name) for name in _OF_LEDGER} for row in rows}
         for row in rows:
             own = shown[row["id"]]

@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 
 from ..core.errors import excerpt
 from ..core.hashing import bytes_digest
-from ..evaluator.suite import split_of
 from ..schemas.hidden_items import hidden_items
 from ..schemas.release import CARD, DATA_FOLDER, LEDGER, Published
 from .hub import Remote, Repository
@@ -59,7 +58,7 @@ def _forgotten(name: str, remote: Remote, form: PublicCopy) -> Iterator[str]:
 
 def _moved_answers(repository: Repository, remote: Remote, form: PublicCopy) -> Iterator[str]:
     """A build that does not extend the last one deals its items into splits anew."""
-    hidden, suite = _withheld(remote, "hidden"), form.suite
+    hidden, release = _withheld(remote, "hidden"), form.release
     if LEDGER not in remote.files or not (hidden or form.published.hidden):
         return
     try:
@@ -67,8 +66,8 @@ def _moved_answers(repository: Repository, remote: Remote, form: PublicCopy) -> 
     except pa.ArrowException:
         return
     splits = dict(zip(*ledger.drop_null().to_pydict().values(), strict=True))
-    shown = (e.item for e in suite.entries if split_of(e) not in form.published.hidden)
-    public_ids = (item.id for item in hidden_items(shown, suite.origins).values())
+    shown = (e.item for e in release.entries if e.split not in form.published.hidden)
+    public_ids = (item.id for item in hidden_items(shown, release.by_id("origin")).values())
     if count := sum(splits.get(item) in hidden for item in public_ids):
         yield (
             f"{repository.name} hides the answers of {count:,} items that this would publish in an "

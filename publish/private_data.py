@@ -10,9 +10,9 @@ from typing import Any
 from ..core.errors import InputError, excerpt, suggestion
 from ..core.hashing import bytes_digest
 from ..core.media.picture_metadata import without_metadata
-from ..evaluator.suite import Suite, split_of
 from ..schemas.decisions import REVIEWED_OUT
 from ..schemas.release import Published
+from ..schemas.release_reader import Release
 from ..stages.release.tables import Row
 from ..stages.sources.values import as_json
 from .private_paths import PrivatePaths, is_private
@@ -38,12 +38,12 @@ _CORRECTED = "corrected_from"
 
 
 class PrivateData:
-    def __init__(self, suite: Suite, published: Published) -> None:
+    def __init__(self, release: Release, published: Published) -> None:
         self._kept = published.kept
-        self._paths = PrivatePaths(_texts(suite.manifest.recipe), _names(suite))
-        every, personal = _fields(suite, published.hidden)
+        self._paths = PrivatePaths(_texts(release.manifest.recipe), _names(release))
+        every, personal = _fields(release, published.hidden)
         for name in (*published.kept, *published.without_fields):
-            if name not in (*KINDS, *every, *_earlier(suite)):
+            if name not in (*KINDS, *every, *_earlier(release)):
                 hint = suggestion(name, [*KINDS, *sorted(every)])
                 raise InputError(f"the published rows have no field {excerpt(name)}. {hint}")
         personal |= {_CORRECTED} & every if NOTES not in self._kept else set()
@@ -146,8 +146,8 @@ class PrivateData:
         return "".join(parts)
 
 
-def _earlier(suite: Suite) -> list[str]:
-    return suite.manifest.published.without_fields if suite.manifest.published else []
+def _earlier(release: Release) -> list[str]:
+    return release.manifest.published.without_fields if release.manifest.published else []
 
 
 def _mapped(value: Any, change: Callable[[Any], Any], key: Callable[[str], str] = str) -> Any:
@@ -168,19 +168,19 @@ def _texts(value: Any, keys: bool = True, values: bool = True) -> Iterator[str]:
         yield value
 
 
-def _names(suite: Suite) -> Collection[list[str]]:
+def _names(release: Release) -> Collection[list[str]]:
     """Each source's references to media, and its ids."""
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for item in (entry.item for entry in suite.entries):
+    for item in (entry.item for entry in release.entries):
         names[item.source, "media"] += (m.reference for m in item.media if m.reference)
         names[item.source, "ids"] += filter(None, [item.source_id])
     return names.values()
 
 
-def _fields(suite: Suite, hidden: Collection[str]) -> tuple[set[str], set[str]]:
+def _fields(release: Release, hidden: Collection[str]) -> tuple[set[str], set[str]]:
     """The fields in the open rows' `meta`, and those of them that may be about a person."""
-    metas, every, personal = suite.columns(["meta"]), set(), set()
-    for entry in (entry for entry in suite.entries if split_of(entry) not in hidden):
+    metas, every, personal = release.columns(["meta"]), set(), set()
+    for entry in (entry for entry in release.entries if entry.split not in hidden):
         for name, value in json.loads(metas[entry.item.id]["meta"] or "{}").items():
             every.add(name)
             if name not in personal and _is_personal({name: value}):

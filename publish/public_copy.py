@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from ..core.hashing import digest, file_digest
 from ..core.pages import render
-from ..evaluator.suite import Suite
+from ..core.parquet import read_rows
 from ..schemas.agent_tasks.records import CORPUS
 from ..schemas.audit import AUDIT
 from ..schemas.dimensions import DimensionSet
@@ -31,9 +31,9 @@ from ..schemas.release import (
     VECTORS,
     Manifest,
     Published,
-    stored_rows,
     table_file,
 )
+from ..schemas.release_reader import Release
 from ..stages.dimensions.agreement import voter_agreement
 from ..stages.fidelity.files import FIGURES, fidelity_files, read_fidelity
 from ..stages.release.card import CardFacts, card_files
@@ -53,24 +53,24 @@ _LEDGER_ROWS = 65_536
 
 @dataclass
 class PublicCopy:
-    suite: Suite
+    release: Release
     published: Published
 
     def __post_init__(self) -> None:
-        self.release, self.stored = self.suite.folder, self.suite.manifest
-        self.hidden = HiddenSplits(self.suite, self.published.hidden)
-        self.private = PrivateData(self.suite, self.published)
+        self.origin, self.stored = self.release.folder, self.release.manifest
+        self.hidden = HiddenSplits(self.release, self.published.hidden)
+        self.private = PrivateData(self.release, self.published)
         self.taken_over: dict[str, str] = {}
 
     @cached_property
     def features(self) -> Any:
-        first = self.release / self.stored.data_files()[0]
+        first = self.origin / self.stored.data_files()[0]
         return datasets.Features.from_arrow_schema(pq.read_schema(first))
 
     @cached_property
     def fidelity(self) -> dict[str, Any]:
         shown = FIGURES in self.stored.checksums and not self.published.hidden
-        return self.private.record(read_fidelity(self.release / FIGURES)) if shown else {}
+        return self.private.record(read_fidelity(self.origin / FIGURES)) if shown else {}
 
     def write(self, verdict: dict[str, Any], folder: Path, link: bool) -> Manifest:
         """With `link`, a file that does not change is linked to, not copied."""
@@ -108,7 +108,7 @@ class PublicCopy:
         )
 
     def _ledger(self) -> None:
-        own = self.hidden.ledger() if self.published.hidden else self.suite.ledger
+        own = self.hidden.ledger() if self.published.hidden else self.release.ledger
         with pq.ParquetWriter(self.folder / LEDGER, own.schema) as writer:
             for batch in own.to_batches(_LEDGER_ROWS):
                 rows = list(map(self.private.ledger_row, batch.to_pylist()))
@@ -116,9 +116,9 @@ class PublicCopy:
 
     def _dimensions(self) -> DimensionSet:
         """Older releases lack the agreement that a card states, but have the votes."""
-        own = DimensionSet.model_validate_json((self.release / DIMENSIONS).read_bytes())
+        own = self.release.dimensions()
         if own.voters and not own.agreement:
-            rows = self.suite.ledger.select(["id", "dimension", "votes", "tie"]).to_pylist()
+            rows = self.release.ledger.select(["id", "dimension", "votes", "tie"]).to_pylist()
             voted = {row["id"]: entry_assignment(row) for row in rows if row["dimension"]}
             own.agreement = voter_agreement(voted, own.names, len(own.voters))
         return own.model_copy(update={"voters": self.private.record(own.voters)})
@@ -127,14 +127,14 @@ class PublicCopy:
         target = self.folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
         if self.link:
-            target.symlink_to((self.release / name).resolve())
+            target.symlink_to((self.origin / name).resolve())
         else:
-            shutil.copyfile(self.release / name, target)
+            shutil.copyfile(self.origin / name, target)
         self.taken_over[name] = self.stored.checksums[name]
 
     def _split(self, split: str) -> tuple[int, int]:
         """Returns its rows and its size in memory."""
-        names, entries = self.stored.data_files(split), self.suite.only([split]).entries
+        names, entries = self.stored.data_files(split), self.release.only([split]).entries
         sources = {entry.item.source for entry in entries}
         is_hidden = entries[0].item.id in self.hidden.items if entries else False
         if is_hidden or sources & set(self.published.without_media) or self._changes(names):
@@ -150,18 +150,18 @@ class PublicCopy:
         return len(entries), sum(map(_size_in_memory, shards))
 
     def _changes(self, names: Sequence[str]) -> bool:
-        rows = (row for name in names for row in stored_rows(self.release / name))
+        rows = (row for name in names for row in read_rows(self.origin / name))
         return self._oversized(names) or any(self.private.row(row) != row for row in rows)
 
     def _oversized(self, names: Sequence[str]) -> bool:
         """Older releases left masks and typed columns out of a row group's size."""
-        files = (pq.read_metadata(self.release / name) for name in names)
+        files = (pq.read_metadata(self.origin / name) for name in names)
         groups = (file.row_group(at) for file in files for at in range(file.num_row_groups))
         return any(g.num_rows > 1 and g.total_byte_size > 2 * ROW_GROUP_BYTES for g in groups)
 
     def _rows(self, names: Sequence[str], spool: BlobStore, is_hidden: bool) -> Iterator[Row]:
         """Their pictures wait on disk."""
-        for row in (row for name in names for row in stored_rows(self.release / name)):
+        for row in (row for name in names for row in read_rows(self.origin / name)):
             row = self.hidden.row(row) if is_hidden else row
             if row.get("source") in self.published.without_media:
                 row = row_without_media(row)
@@ -173,7 +173,7 @@ class PublicCopy:
     def _tables(self) -> dict[str, int]:
         bare = self.published.without_media
         # No task can be tried without the corpus, which does not tell what is asked about.
-        items = (entry.item for entry in self.suite.entries)
+        items = (entry.item for entry in self.release.entries)
         playable = any(item.answer_type == "trace" and item.source not in bare for item in items)
         tables = {
             name: rows
@@ -186,16 +186,16 @@ class PublicCopy:
             if (bare and name == table_file(HELD)) or self._changes([name]):
                 with tempfile.TemporaryDirectory(dir=self.folder) as spool:
                     rows = self._rows([name], BlobStore(Path(spool)), False)
-                    write_rows(self.folder / name, rows, pq.read_schema(self.release / name))
+                    write_rows(self.folder / name, rows, pq.read_schema(self.origin / name))
             else:
                 self._take_over(name)
         return tables
 
     def _show(self, manifest: Manifest) -> dict[str, str]:
-        report = self.private.page((self.release / REPORT).read_text("utf-8"))
+        report = self.private.page((self.origin / REPORT).read_text("utf-8"))
         pages = {REPORT: report} | (fidelity_files(self.fidelity) if self.fidelity else {})
         if AUDIT in self.stored.checksums:
-            found = self.private.record(json.loads((self.release / AUDIT).read_bytes()))
+            found = self.private.record(json.loads((self.origin / AUDIT).read_bytes()))
             pages[AUDIT] = json.dumps(found, indent=1) + "\n"
         written = {
             CARD,
@@ -219,10 +219,10 @@ class PublicCopy:
 
     def _facts(self, sizes: dict[str, tuple[int, int]], dimensions: DimensionSet) -> CardFacts:
         released = defaultdict(set)
-        for row in self.suite.columns(["source", "license"]).values():
+        for row in self.release.columns(["source", "license"]).values():
             released[row["source"]].add(row["license"] or UNKNOWN)
         stated = {own["name"]: own.get("license") for own in self.stored.recipe["sources"]}
-        items = [entry.item for entry in self.suite.entries]
+        items = [entry.item for entry in self.release.entries]
         bare = self.published.without_media
         return CardFacts(
             self.features,

@@ -12,9 +12,9 @@ from jinja2 import UndefinedError
 
 from ..core.errors import BenchloomError, InputError, excerpt, suggestion
 from ..core.hashing import file_digest
-from ..evaluator.suite import Suite, read_suite
 from ..schemas.audit import Audit
 from ..schemas.release import CARD, Manifest, Published, is_release, read_manifest
+from ..schemas.release_reader import Release
 from ..stages.audit.release import audit_release
 from ..stages.release.placement import replacing, require_replaceable
 from .give_aways import give_aways
@@ -129,31 +129,33 @@ def _failed(audit: Audit, request: Request) -> list[str]:
     return failed
 
 
-def _opened(folder: Path, manifest: Manifest) -> Suite:
+def _opened(folder: Path, manifest: Manifest) -> Release:
     """The release as its files now are."""
     found = {n: file_digest(folder / n) for n in manifest.checksums if (folder / n).is_file()}
     for name in sorted(name for name in found if found[name] != manifest.checksums[name]):
         # A stranger's release must not be able to have a file of the user's uploaded.
         if not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{folder / name} links to another file than the release's own.")
-    return read_suite(folder, manifest.model_copy(update={"checksums": found}))
+    return Release(folder, manifest.model_copy(update={"checksums": found}))
 
 
 def _admitted(request: Request, form: PublicCopy, manifest: Manifest) -> list[str]:
     """Refuses what could not be taken back, and returns what to warn of."""
-    suite, published, public = form.suite, form.published, form.hidden.items
-    refusals = [f"hiding would be in vain: {leak}" for leak in give_aways(suite, public)]
-    refusals += [] if request.private else restricted_media(suite, published)
+    release, published, public = form.release, form.published, form.hidden.items
+    refusals = [f"hiding would be in vain: {leak}" for leak in give_aways(release, public)]
+    refusals += [] if request.private else restricted_media(release, published)
     if refusals and not request.force:
         raise BenchloomError(
             "\n".join([*refusals, "Nothing was published; --force overrules this."])
         )
     notes = refusals
-    if suite.manifest.checksums.get(CARD) != manifest.checksums.get(CARD):
-        notes.append(f"the card is written anew, without the changes made to {suite.folder / CARD}")
+    if release.manifest.checksums.get(CARD) != manifest.checksums.get(CARD):
+        notes.append(
+            f"the card is written anew, without the changes made to {release.folder / CARD}"
+        )
     if published.failed:
         notes.append(f"it failed its audit at {', '.join(published.failed)}, and its card says so")
-    return notes + media_warnings(suite, published) + hiding_warnings(suite, published, public)
+    return notes + media_warnings(release, published) + hiding_warnings(release, published, public)
 
 
 @contextmanager

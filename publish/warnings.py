@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from ..evaluator.suite import Suite
 from ..schemas.agent_tasks.records import TRACES
 from ..schemas.item import Item
 from ..schemas.release import Published
+from ..schemas.release_reader import Release
 from ..schemas.simulated.key import TABLETOP, world_key
 from ..schemas.simulated.recipe import GYM
 from ..stages.release.licences import UNKNOWN, hub_licence
@@ -21,24 +21,24 @@ _OWN_TERMS = {
 _SECRET_SEED = 10**8
 
 
-def _pictured(suite: Suite, published: Published) -> list[Item]:
-    items = (entry.item for entry in suite.entries)
+def _pictured(release: Release, published: Published) -> list[Item]:
+    items = (entry.item for entry in release.entries)
     return [item for item in items if item.pictures and item.source not in published.without_media]
 
 
-def restricted_media(suite: Suite, published: Published) -> list[str]:
+def restricted_media(release: Release, published: Published) -> list[str]:
     """Each with its remedy."""
-    presets = {own["name"]: own.get("preset") for own in suite.manifest.recipe["sources"]}
+    presets = {own["name"]: own.get("preset") for own in release.manifest.recipe["sources"]}
     return [
         f"the {kind} of {source} have terms of their own, which may bar sharing them. Give "
         f"--without-media-of {source}, or --private."
-        for source in sorted({item.source for item in _pictured(suite, published)})
+        for source in sorted({item.source for item in _pictured(release, published)})
         if (kind := _OWN_TERMS.get(presets.get(source) or ""))
     ]
 
 
-def media_warnings(suite: Suite, published: Published) -> list[str]:
-    licences, pictured = suite.columns(["license"]), _pictured(suite, published)
+def media_warnings(release: Release, published: Published) -> list[str]:
+    licences, pictured = release.columns(["license"]), _pictured(release, published)
     unknown = (i.source for i in pictured if hub_licence(licences[i.id]["license"]) == UNKNOWN)
     return [
         f"{source}: {count:,} items have pictures embedded, and its licence is unknown; if they "
@@ -47,9 +47,11 @@ def media_warnings(suite: Suite, published: Published) -> list[str]:
     ]
 
 
-def hiding_warnings(suite: Suite, published: Published, public: Mapping[str, Item]) -> list[str]:
+def hiding_warnings(
+    release: Release, published: Published, public: Mapping[str, Item]
+) -> list[str]:
     """`public` has the hidden items' public forms, by their private ids."""
-    items = [entry.item for entry in suite.entries if entry.item.id in public]
+    items = [entry.item for entry in release.entries if entry.item.id in public]
     absent = [
         shown.reference
         for item in items
@@ -62,13 +64,13 @@ def hiding_warnings(suite: Suite, published: Published, public: Mapping[str, Ite
             f"the names of {spelt:,} absent media hold the answer and were withheld, so those "
             "items cannot be asked; build with the files at hand"
         )
-    if items and suite.manifest.generation.get("uses", {}).get("library"):
+    if items and release.manifest.generation.get("uses", {}).get("library"):
         notes.append(
             "the hidden scenes come from Benchloom's library of procedures, where anyone can "
             "look up their tools; give `tools.procedures` of your own to keep them secret"
         )
     simulated = sum(item.source in (TABLETOP, GYM, TRACES) for item in items)
-    if simulated and abs(seed := suite.manifest.recipe.get("seed", 0)) < _SECRET_SEED:
+    if simulated and abs(seed := release.manifest.recipe.get("seed", 0)) < _SECRET_SEED:
         notes.append(
             f"anyone who guesses the seed, {seed}, can generate {simulated:,} hidden items again "
             "with their answers; build with a secret, random `seed` of nine digits"

@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ..core.hashing import digest
-from ..evaluator.suite import ASKS_REASON, HIDDEN_SCENE
 from .agent_tasks.records import trace_key
 from .item import Item, Medium
+from .release_reader import ASKS_REASON, HIDDEN_SCENE
 from .simulated.key import world_key
 from .tool_use.key import scene_key
 

@@ -2,16 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from ..core.errors import InputError
-from ..core.hashing import file_digest
 from .item import Medium
 
 FORMAT = 1
@@ -25,7 +22,6 @@ DATA_FOLDER = "data/default"
 # The table of items that wait for a person.
 HELD = "held"
 
-_ROWS_READ = 16
 _TEXTS = pa.list_(pa.string())
 _IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
 _MEDIUM = pa.struct(
@@ -87,14 +83,6 @@ def table_file(name: str) -> str:
     return f"data/{name}/train-00000-of-00001.parquet"
 
 
-def stored_rows(path: Path, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:
-    """Holds one row group at a time."""
-    with pq.ParquetFile(path) as file:
-        for group in range(file.num_row_groups):
-            for batch in file.iter_batches(_ROWS_READ, [group], columns):
-                yield from batch.to_pylist()
-
-
 class WithheldMedium(Medium):
     """Known by its hash, but left out of this form of the release."""
 
@@ -105,10 +93,12 @@ class WithheldMedium(Medium):
         return False
 
 
-def stored_medium(cell: dict[str, Any]) -> Medium:
+def stored_medium(cell: dict[str, Any], source: str) -> Medium:
     """An entry of the `media` column."""
     kind = WithheldMedium if cell["hash"] and not cell["present"] else Medium
-    return kind(cell["kind"], cell["reference"], cell["reference"] or "", hash=cell["hash"])
+    name = cell["reference"] or ""
+    alias = name if "://" in name else f"{source}/{name}"
+    return kind(cell["kind"], cell["reference"], alias, hash=cell["hash"])
 
 
 class Published(BaseModel):
@@ -223,13 +213,3 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder / MANIFEST} is damaged at '{first['loc'][0]}' ({first['msg']}). "
             "Fetch or build the release again."
         ) from None
-
-
-def verified_file(folder: Path, manifest: Manifest, name: str, remedy: str = "") -> Path:
-    path = folder / name
-    if not path.is_file() or file_digest(path) != manifest.checksums.get(name):
-        raise InputError(
-            f"{path} is missing or differs from the manifest's checksum. "
-            f"Fetch or build the release again{remedy}."
-        )
-    return path

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
-from ..core.errors import InputError, RowError, excerpt
+from ..core.errors import RowError, excerpt
 from .agent_tasks.records import TraceKey
 from .item import LETTERS
 from .scoring import Coordinates, PointMetric, Tolerance
@@ -58,18 +58,6 @@ def require_sound(row: dict[str, Any]) -> None:
         present = (m["kind"] in ("image", "frame") and bool(m["present"]) for m in row["media"])
         if embedded < sum(present):
             raise RowError("missing_media", "`media` has a picture as present that `images` lacks")
-
-
-def sound_row(row: dict[str, Any], origin: str) -> dict[str, Any]:
-    """For readers that cannot go on without it."""
-    try:
-        require_sound(row)
-    except RowError as error:
-        raise InputError(
-            f"{origin}: {error.detail}. Fetch or build the release again; "
-            "`benchloom audit` lists all such rows."
-        ) from None
-    return row
 
 
 def _json_object(row: dict[str, Any], column: str) -> dict[str, Any]:

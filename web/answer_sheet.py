@@ -11,7 +11,7 @@ from filelock import FileLock
 from ..core.errors import InputError
 from ..core.files import replacing_file
 from ..core.spelling import loose
-from ..evaluator.suite import Entry
+from ..schemas.release_reader import Entry
 
 FORMAT = 1
 _NEEDED = ("model", "id", "response")

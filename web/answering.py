@@ -7,8 +7,8 @@ from ..core.errors import InputError, RowError, excerpt
 from ..core.hashing import digest
 from ..core.media.pictures import decode_picture
 from ..evaluator.pointing import convention
-from ..evaluator.suite import HIDDEN_SCENE, Entry, open_suite
 from ..schemas.item import IMAGE_MARKER, LETTERS, Item, Medium
+from ..schemas.release_reader import HIDDEN_SCENE, Entry, Release
 from ..stages.review.corrections import typed
 from ..stages.review.recipe_location import whereabouts
 from ..stages.sources.values import as_text
@@ -22,18 +22,18 @@ _LAST_SHARE = 0.99999
 
 
 class Answering:
-    def __init__(self, release: Path, path: Path | None, name: str, split: str | None) -> None:
-        self._suite = suite = open_suite(release, split)
-        usual = f"{suite.manifest.name}.answers.jsonl"
-        path = path or whereabouts(release, suite.manifest).usual_file(usual, "--predictions")
+    def __init__(self, folder: Path, path: Path | None, name: str, split: str | None) -> None:
+        self._release = release = Release.open(folder, split)
+        usual = f"{release.manifest.name}.answers.jsonl"
+        path = path or whereabouts(folder, release.manifest).usual_file(usual, "--predictions")
         self.sheet = AnswerSheet(path, _name(name))
-        askable = (entry for entry in suite.entries if _is_askable(entry.item))
+        askable = (entry for entry in release.entries if _is_askable(entry.item))
         # Splits and sources are mixed, so that whoever stops early has answered a fair sample.
         self._entries = sorted(askable, key=lambda entry: digest(entry.item.id))
-        self.unaskable = len(suite.entries) - len(self._entries)
+        self.unaskable = len(release.entries) - len(self._entries)
         if not self._entries:
             raise InputError(
-                f"every item of {release} lacks a picture or video, so none can be answered. "
+                f"every item of {folder} lacks a picture or video, so none can be answered. "
                 "Build it with its media."
             )
 
@@ -72,7 +72,7 @@ class Answering:
         return next(open_, len(entries))
 
     def _pictures(self, entry: Entry) -> list[bytes]:
-        return next(self._suite.pictures([entry]))[1] if entry.item.pictures else []
+        return next(self._release.pictures([entry]))[1] if entry.item.pictures else []
 
     def _page(
         self,
@@ -83,7 +83,7 @@ class Answering:
         finished: bool = False,
     ) -> Response:
         values = {
-            "name": self._suite.manifest.name,
+            "name": self._release.manifest.name,
             "person": self.sheet.name,
             "path": self.sheet.path,
             "counts": self.counts(),

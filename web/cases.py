@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from ..evaluator.suite import Entry, Suite
 from ..schemas.audit import CHECKS, Finding, Flagged, stored_audit
 from ..schemas.decisions import REVIEWED_OUT, Decisions
 from ..schemas.item import LETTERS, Fate, Item, reason_code
-from ..schemas.release import HELD, table_file, verified_file
+from ..schemas.release import HELD, table_file
+from ..schemas.release_reader import Entry, Release
 from ..stages.review.corrections import trace_in
 from ..stages.sources.shuffle import shuffle_options
 
@@ -56,15 +56,15 @@ class Case:
         return [*([FLAGGED] if checks else []), *checks, *voted]
 
 
-def load_cases(suite: Suite, decisions: Decisions) -> list[Case]:
-    rows = {row["id"]: row for row in suite.ledger.to_pylist()}
-    flags = _flags(suite)
+def load_cases(release: Release, decisions: Decisions) -> list[Case]:
+    rows = {row["id"]: row for row in release.ledger.to_pylist()}
+    flags = _flags(release)
     corrected = any("corrected" in (row.get("review") or "") for row in rows.values())
-    recipe = suite.manifest.recipe
+    recipe = release.manifest.recipe
     seed = recipe.get("seed", 0) if recipe.get("shuffle_options") else None
-    metas = suite.columns(["meta"]) if corrected or seed is not None else {}
+    metas = release.columns(["meta"]) if corrected or seed is not None else {}
     kept = []
-    for entry in suite.entries:
+    for entry in release.entries:
         item, hashes = entry.item, []
         meta = metas[item.id]["meta"] if metas else None
         if meta and (trace := trace_in(meta, item.id)):
@@ -73,7 +73,7 @@ def load_cases(suite: Suite, decisions: Decisions) -> list[Case]:
             item, hashes = source, [source.content_hash]
         hashes = [*hashes, entry.content_hash]
         kept.append(Case(item, hashes, rows[item.id], entry, flags.get(item.id, [])))
-    return [*_held(suite, rows), *sorted(kept, key=_certainty), *_left_out(rows, decisions)]
+    return [*_held(release, rows), *sorted(kept, key=_certainty), *_left_out(rows, decisions)]
 
 
 def _unshuffled(entry: Entry, meta: str, seed: int) -> Item | None:
@@ -88,11 +88,6 @@ def _unshuffled(entry: Entry, meta: str, seed: int) -> Item | None:
         choices=[item.choices[order.index(letter)] for letter in letters],
         answer=former[item.answer],
         answers=sorted(former[other] for other in item.answers),
-        # A hash covers an absent medium by its source and name.
-        media=[
-            m if "://" in m.alias else replace(m, alias=f"{item.source}/{m.alias}")
-            for m in item.media
-        ],
     )
     # The order may date from an earlier curation, so it has to lead to this very row.
     shuffle_options([again := replace(source)], seed)
@@ -112,8 +107,8 @@ def _certainty(case: Case) -> tuple[float, ...]:
     return (2, counts[0] / sum(counts)) if len(counts) > 1 else (3,)
 
 
-def _flags(suite: Suite) -> dict[str, list[Flag]]:
-    audit, flags = stored_audit(suite.folder), defaultdict(list)
+def _flags(release: Release) -> dict[str, list[Flag]]:
+    audit, flags = stored_audit(release.folder), defaultdict(list)
     for finding in audit.findings if audit else ():
         # As a warning, it says that a source's media are known to lie elsewhere.
         declared = (finding.check, finding.severity) == ("missing_media", "warning")
@@ -123,11 +118,11 @@ def _flags(suite: Suite) -> dict[str, list[Flag]]:
     return {id_: sorted(own, key=_gravity) for id_, own in flags.items()}
 
 
-def _held(suite: Suite, rows: dict[str, dict[str, Any]]) -> list[Case]:
+def _held(release: Release, rows: dict[str, dict[str, Any]]) -> list[Case]:
     """Only scenes of tool use are ever held."""
-    if HELD not in suite.manifest.tables:
+    if HELD not in release.manifest.tables:
         return []
-    path = verified_file(suite.folder, suite.manifest, table_file(HELD))
+    path = release.file(table_file(HELD))
     own = ["source", "id", "source_id", "question", "answer", "scoring", "doubt"]
     return [
         Case(

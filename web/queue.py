@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from ..evaluator.suite import open_suite
 from ..schemas.decisions import Decision, DecisionState, add_decision, read_decisions, state_of
-from ..schemas.dimensions import DimensionSet
 from ..schemas.item import Item
-from ..schemas.release import HELD, table_file, verified_file
+from ..schemas.release import HELD, table_file
+from ..schemas.release_reader import Release
 from ..stages.review.apply import forms_of
 from ..stages.review.corrections import changed_fields
 from ..stages.review.recipe_location import whereabouts
@@ -29,15 +28,14 @@ class Status:
 
 
 class Queue:
-    def __init__(self, release: Path, path: Path | None) -> None:
-        self._suite = suite = open_suite(release)
-        self.name = suite.manifest.name
-        place = whereabouts(release, suite.manifest)
+    def __init__(self, folder: Path, path: Path | None) -> None:
+        self._release = release = Release.open(folder)
+        self.name = release.manifest.name
+        place = whereabouts(folder, release.manifest)
         self.path = path or place.usual_file(place.review, "--decisions")
         self.advice = place.advice(self.path)
-        defined = verified_file(release, suite.manifest, "dimensions.json").read_bytes()
-        self.dimensions = DimensionSet.model_validate_json(defined)
-        self.cases = load_cases(suite, read_decisions(self.path))
+        self.dimensions = release.dimensions()
+        self.cases = load_cases(release, read_decisions(self.path))
         self.places = {case.item.id: at for at, case in enumerate(self.cases)}
         self._undecided = [self._status(case, DecisionState()) for case in self.cases]
         self.statuses = self._undecided
@@ -76,10 +74,10 @@ class Queue:
 
     def pictures(self, case: Case) -> list[bytes]:
         if case.entry:
-            return next(self._suite.pictures([case.entry]))[1] if case.item.pictures else []
+            return next(self._release.pictures([case.entry]))[1] if case.item.pictures else []
         if case.left_out:
             return []
-        path, own = self._suite.folder / table_file(HELD), [("id", "=", case.item.id)]
+        path, own = self._release.folder / table_file(HELD), [("id", "=", case.item.id)]
         (images,) = pq.read_table(path, columns=["images"], filters=own)["images"].to_pylist()
         return [image["bytes"] for image in images]
 

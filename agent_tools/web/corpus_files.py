@@ -15,9 +15,11 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 from ...core import limits
 from ...core.errors import InputError, RowError, excerpt, first_fault
 from ...core.media.pictures import decode_picture, require_loadable
+from ...core.parquet import read_rows
 from ...schemas.agent_tasks.records import CORPUS, Document
 from ...schemas.models import is_address
-from ...schemas.release import is_release, read_manifest, stored_rows, table_file, verified_file
+from ...schemas.release import is_release
+from ...schemas.release_reader import Release
 from .markup import read_html
 
 # The host of pages that are files. No real one can have this name.
@@ -31,10 +33,9 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 def read_documents(path: Path) -> list[Document]:
     try:
         if is_release(path):
-            manifest = read_manifest(path)
-            if CORPUS not in manifest.tables:
+            if not (table := Release.open(path).table(CORPUS)):
                 raise InputError(f"{path} is a release with no corpus.")
-            path = verified_file(path, manifest, table_file(CORPUS))
+            path = table
         if path.is_dir():
             documents = list(_folder(path))
         else:
@@ -50,7 +51,7 @@ def read_documents(path: Path) -> list[Document]:
 
 def _table(path: Path) -> Iterator[Document]:
     try:
-        for row in stored_rows(path):
+        for row in read_rows(path):
             pairs = {key: {p["name"]: p["value"] for p in row[key]} for key in ("facts", "live")}
             image = row["image"] and row["image"]["bytes"]
             yield Document.model_validate(row | pairs | {"image": image})

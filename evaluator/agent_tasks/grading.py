@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...models.chat.endpoint import Endpoint
+from ...schemas.release_reader import Entry, Release
 from ..calling import Caller
 from ..outcomes import Outcome, Replies, SavedReply
 from ..scoring import settled_outcome
-from ..suite import Entry, Suite
 from ..verdicts import Verdicts
 from .image_store import Pictures
 from .items import is_task, key_of
@@ -21,25 +21,25 @@ _ANSWER_CHARACTERS = 1000
 
 
 def task_outcomes(
-    suite: Suite, replies: Replies, verdicts: Verdicts, rules: Rules
+    release: Release, replies: Replies, verdicts: Verdicts, rules: Rules
 ) -> dict[tuple[str, str], Outcome]:
     """By model and item id, where there is a reply."""
-    return dict(_graded(suite, suite.entries, replies, Judge(verdicts), rules))
+    return dict(_graded(release, release.entries, replies, Judge(verdicts), rules))
 
 
 def judge_traces(
     caller: Caller,
     model: Endpoint,
-    suite: Suite,
+    release: Release,
     replies: Replies,
     verdicts: Verdicts,
     rules: Rules,
 ) -> None:
     """In rounds, because under upstream's rules one verdict decides what is asked next."""
-    judge, tasks = Judge(verdicts, asking=True), filter(is_task, suite.entries)
+    judge, tasks = Judge(verdicts, asking=True), filter(is_task, release.entries)
     judged = [e for e in tasks if rules != "strict" or any(map(needs_judge, key_of(e).checkpoints))]
     while judged:
-        graded = _graded(suite, judged, replies, judge, rules)
+        graded = _graded(release, judged, replies, judge, rules)
         waiting = {item for (_, item), own in graded if own.trace and own.trace.unjudged}
         if not judge.due:
             return
@@ -48,11 +48,11 @@ def judge_traces(
 
 
 def _graded(
-    suite: Suite, entries: Sequence[Entry], replies: Replies, judge: Judge, rules: Rules
+    release: Release, entries: Sequence[Entry], replies: Replies, judge: Judge, rules: Rules
 ) -> Iterator[tuple[tuple[str, str], Outcome]]:
     """Task by task, so that a picture is read and decoded once for all the models."""
     due = [e for e in entries if is_task(e) and any(e.item.id in own for own in replies.values())]
-    for entry, inputs in suite.pictures(due):
+    for entry, inputs in release.pictures(due):
         for model, own in replies.items():
             if reply := own.get(entry.item.id):
                 yield (model, entry.item.id), _outcome(entry, reply, inputs, judge, rules)

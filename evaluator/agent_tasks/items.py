@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from ...core.errors import InputError
 from ...schemas.agent_tasks.records import TraceKey
-from ..suite import Entry
+from ...schemas.release_reader import Entry
 
 
 def is_task(entry: Entry) -> bool:

@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 import numpy as np
 
+from ...schemas.release_reader import Entry
 from ..intervals import Figure, weighted_mean
 from ..outcomes import Outcome
-from ..suite import Entry
 from .items import is_task, key_of
 from .records import Failure, TraceResult, overthink, share
 from .rules import CRASHED, unattempted

@@ -10,11 +10,11 @@ from typing import Any
 from ...core.errors import InputError, RowError
 from ...models.chat.endpoint import Endpoint
 from ...schemas.agent_tasks.records import CORPUS, Turn
-from ...schemas.release import table_file, verified_file
+from ...schemas.release import table_file
+from ...schemas.release_reader import Release
 from ..calling import Caller
 from ..conversations import converse
 from ..run import Run, row_of
-from ..suite import Suite
 from ..views import CLOSED_LOOP, View
 from .attempt import Attempt, Ended, Work, blank_request
 from .image_store import ImageStore
@@ -30,13 +30,13 @@ class TaskRunner:
     run: Run
 
     @classmethod
-    def of(cls, caller: Caller, suite: Suite, run: Run) -> "TaskRunner":
+    def of(cls, caller: Caller, release: Release, run: Run) -> "TaskRunner":
         settings, corpus = caller.settings.agent, None
         if settings.corpus:
             if not (corpus := Path(settings.corpus).expanduser()).exists():
                 raise InputError(f"agent.corpus: {corpus} is no file or folder.")
-        elif CORPUS in suite.manifest.tables:
-            corpus = verified_file(suite.folder, suite.manifest, table_file(CORPUS))
+        elif CORPUS in release.manifest.tables:
+            corpus = release.file(table_file(CORPUS))
         if settings.mode == "code":
             from ..eval_agent.sandbox import require_sandbox
 
@@ -52,8 +52,8 @@ class TaskRunner:
         prompts = {name: self.toolset.prompts.text(name) for name in PROMPTS}
         return same | {"web.backend": settings.web.backend} | prompts
 
-    def warnings(self, suite: Suite) -> list[str]:
-        axes = ([own.axis for own in key_of(entry).checkpoints] for entry in suite.entries)
+    def warnings(self, release: Release) -> list[str]:
+        axes = ([own.axis for own in key_of(entry).checkpoints] for entry in release.entries)
         if self.toolset.web or not (count := sum("S" in own for own in axes)):
             return []
         return [

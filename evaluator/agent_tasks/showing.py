@@ -6,6 +6,7 @@ from functools import partial
 
 from ...schemas.agent_tasks.records import TraceKey
 from ...schemas.item import Item
+from ...schemas.release_reader import Entry, Release
 from ..baselines import is_baseline
 from ..outcomes import Outcome, Replies
 from ..storyboards import (
@@ -18,7 +19,6 @@ from ..storyboards import (
     shortened,
     small_picture,
 )
-from ..suite import Entry, Suite
 from .image_store import Pictures
 from .items import key_of
 from .records import TraceResult
@@ -30,13 +30,13 @@ _VERDICTS = {False: "missed", None: "unjudged"}
 
 
 def trace_boards(
-    suite: Suite, replies: Replies, outcomes: Mapping[str, Sequence[Outcome]]
+    release: Release, replies: Replies, outcomes: Mapping[str, Sequence[Outcome]]
 ) -> list[Storyboard]:
     """The models take turns. Each shows one trace of every level and kind before a second."""
     by_model, alone = [], all(map(is_baseline, outcomes))
     for model, own in sorted(outcomes.items(), key=lambda pair: is_baseline(pair[0])):
         kinds: dict[tuple[object, ...], list[tuple[str, Entry, TraceResult]]] = defaultdict(list)
-        for entry, outcome in zip(suite.entries, own, strict=True):
+        for entry, outcome in zip(release.entries, own, strict=True):
             if (result := outcome.trace) and not result.crashed:
                 kinds[entry.dimension, result.correct, result.failures].append(
                     (model, entry, result)
@@ -44,7 +44,7 @@ def trace_boards(
         most = _BESIDE_MODELS if is_baseline(model) and not alone else None
         by_model.append(in_turn(kinds.values())[:most])
     chosen = in_turn(by_model)[:MOST_BOARDS]
-    inputs = {e.item.id: data for e, data in suite.pictures([entry for _, entry, _ in chosen])}
+    inputs = {e.item.id: data for e, data in release.pictures([entry for _, entry, _ in chosen])}
 
     def draw(model: str, entry: Entry, result: TraceResult) -> Storyboard:
         reply = replies[model][entry.item.id]

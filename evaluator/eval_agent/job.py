@@ -1,16 +1,16 @@
 """One job of the Eval Agent: its samples, its files, and the record of its rounds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...core.errors import BenchloomError, InputError
 from ...core.files import write_json, write_text
 from ...models.chat.endpoint import Endpoint
+from ...schemas.release_reader import Entry, Release
 from ..outcomes import Replies, SavedReply
 from ..scoring import Scorer, settled_outcome
-from ..suite import Entry, Suite
 from ..verdicts import Verdicts
 from ..views import View
 from . import roles
@@ -27,7 +27,7 @@ _FILES = {"evaluator": "infer.py", "scorer": "score.py"}
 @dataclass
 class AgentJob:
     writer: Writer
-    suite: Suite
+    release: Release
     notes: str
     samples: int
     # The most items that a model is asked for the agreement figure.
@@ -39,12 +39,12 @@ class AgentJob:
 
     @property
     def _entries(self) -> list[Entry]:
-        own = (e for e in self.suite.entries if self.source in (None, e.item.source))
+        own = (e for e in self.release.entries if self.source in (None, e.item.source))
         return varied(entry for entry in own if entry.item.answer is not None)
 
     @property
-    def asked(self) -> Suite:
-        return replace(self.suite, entries=self._entries[: self.samples + self.limit])
+    def asked(self) -> Release:
+        return self.release.with_entries(self._entries[: self.samples + self.limit])
 
     def write_inference(self, target: Endpoint, views: Sequence[View]) -> Replies:
         if not (views := [view for view in views if not view.lack_for(target)]):
@@ -76,7 +76,7 @@ class AgentJob:
             raise InputError("--verdicts has no model and item in common with --predictions.")
         count = min(self.samples, (len(by_item) + 1) // 2)
         shown = [cases[at % len(cases)] for at, cases in enumerate(by_item[:count])]
-        scorer = Scorer(self.suite, Verdicts((), None))
+        scorer = Scorer(self.release, Verdicts((), None))
         written = roles.write_scorer(self.writer, scorer, shown, self.notes)
         code = self._saved("scorer", written)
         if all(round_["problems"] for round_ in written.rounds):

@@ -8,9 +8,9 @@ from typing import Any
 
 from ...core.errors import excerpt
 from ...models.chat.endpoint import Endpoint
+from ...schemas.release_reader import Entry
 from ..outcomes import Outcome, SavedReply
 from ..scoring import Scorer
-from ..suite import Entry
 from ..verdicts import NO_VERDICT
 from ..views import View
 from .inference import MOST_CALLS, infer_all, item_to_infer

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.errors import excerpt
+from ...schemas.release_reader import Entry
 from ..outcomes import UNPARSED, Outcome, SavedReply
-from ..suite import Entry
 from .sandbox import Code
 
 

@@ -4,9 +4,9 @@ from itertools import islice, repeat
 from random import Random
 from typing import Any
 
+from ...schemas.release_reader import Entry
 from ...worlds.actions import STOP, Action
 from ...worlds.episode import Episode
-from ..suite import Entry
 from .games import Game, open_game, step_text
 from .items import is_episode
 from .plans import plan_reply

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...core.errors import BenchloomError, RowError
 from ...core.hashing import digest
+from ...schemas.release_reader import Entry
 from ...schemas.simulated.key import WorldKey, world_key
 from ...worlds.actions import Action
 from ...worlds.episode import Episode, Step
@@ -13,7 +14,6 @@ from ...worlds.solving import solve
 from ...worlds.starts import open_start
 from ...worlds.tabletop.world import Tabletop
 from ...worlds.world import AnyWorld
-from ..suite import Entry
 from .items import NO_START
 from .records import NO_ACTION
 from .steps import steps_in

@@ -1,6 +1,6 @@
 """Which items are planned or played in a world. Nothing here loads one."""
 
-from ..suite import ASKS_REASON, Entry
+from ...schemas.release_reader import ASKS_REASON, Entry
 
 NO_START = "no_start: it was imported, or published with its answer hidden"
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from ...schemas.evaluation import PlaySettings
+from ...schemas.release_reader import Entry
 from ...schemas.simulated.key import ONLY, TABLETOP, TASKS, Level
 from ..intervals import Figure, balanced_shares, weighted_mean
 from ..outcomes import Outcome, SavedReply
-from ..suite import Entry
 from .records import EpisodeCause, EpisodeResult, Mode, PlanCause, PlanResult
 
 _Scored = list[tuple[Entry, Outcome]]

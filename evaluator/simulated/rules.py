@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...core.errors import RowError
+from ...schemas.release_reader import Entry
 from ..outcomes import Outcome, SavedReply
-from ..suite import Entry
 from .episodes import episode_outcome
 from .games import open_game
 from .items import is_episode

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from ...schemas.release_reader import Entry
 from ...schemas.simulated.key import setting_name
 from ..baselines import is_baseline
 from ..outcomes import Outcome, Replies, SavedReply
 from ..storyboards import Panel, Storyboard, fitting, in_turn, panels_of, shortened, small_picture
-from ..suite import Entry
 from .episodes import replayed
 from .games import open_game, step_text
 from .records import EpisodeResult

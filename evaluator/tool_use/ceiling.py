@@ -13,8 +13,8 @@ from ...core.hashing import digest
 from ...core.media.pictures import decode_picture
 from ...models.detectors import Detection, detect
 from ...models.pinning import PinnedModel
+from ...schemas.release_reader import Entry, Release
 from ...schemas.tool_use.key import Box, SceneKey
-from ..suite import Entry, Suite
 from .absent_tools import AbsentTools
 from .metrics import Scored, scene_figures
 from .names import normal
@@ -60,15 +60,15 @@ class Detections:
     def look(
         self,
         model: PinnedModel,
-        suite: Suite,
+        release: Release,
         out: Path | None,
         on_progress: Callable[[str, int, int], None] | None,
     ) -> None:
         """What was seen is in `out` afterwards, however the looking ended."""
-        keys = {e.item.id: e.scene for e in suite.entries if e.scene and e.item.pictures}
+        keys = {e.item.id: e.scene for e in release.entries if e.scene and e.item.pictures}
         scenes = {item: SceneNames.of(key) for item, key in keys.items()}
         absent_tools, due = AbsentTools(keys.values()), []
-        for entry in (entry for entry in suite.entries if entry.item.id in scenes):
+        for entry in (entry for entry in release.entries if entry.item.id in scenes):
             place = (model.name, _key(entry, scenes[entry.item.id]))
             # Moving a row to the end makes its detector the last one.
             if (row := self._rows.pop(place, None)) and row.revision == model.revision:
@@ -76,7 +76,7 @@ class Detections:
             else:
                 due.append(entry)
         try:
-            for done, (entry, pictures) in enumerate(suite.pictures(due), 1):
+            for done, (entry, pictures) in enumerate(release.pictures(due), 1):
                 scene = scenes[entry.item.id]
                 absent = absent_tools.to(scene, len(scene.visible))
                 found = detect(model, decode_picture(pictures[0]), [*scene.visible, *absent])

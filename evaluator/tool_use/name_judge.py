@@ -8,11 +8,11 @@ from ...models.chat.endpoint import Endpoint
 from ...models.chat.messages import Message, ReplyType, Request
 from ...models.chat.reply_validation import Answer
 from ...prompts.library import Prompts
+from ...schemas.release_reader import Entry
 from ...schemas.tool_use.key import SceneKey
 from ..calling import Caller
 from ..outcomes import Replies
 from ..scoring import settled_outcome
-from ..suite import Entry
 from ..verdicts import MOST_CONTROLS, Verdicts
 from .absent_tools import AbsentTools
 from .names import distinct, normal

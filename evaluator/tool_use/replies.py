@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from ...core.errors import InputError
 from ...core.hashing import digest
+from ...schemas.release_reader import Entry
 from ...schemas.tool_use.key import SceneKey
 from ..outcomes import UNPARSED, Outcome
-from ..suite import Entry
 from ..verdicts import CREDIT, Verdicts
 from .metrics import scene_figures, scored
 from .names import Match, Task

@@ -12,7 +12,7 @@ from ...core.errors import InputError, RowError, excerpt
 from ...evaluator.agent_tasks.items import is_task
 from ...evaluator.outcomes import Replies, SavedReply
 from ...evaluator.run import is_run
-from ...evaluator.suite import Entry, Suite
+from ...schemas.release_reader import Entry, Release
 from ...stages.formats.files import absolute
 from ...stages.results.read import Reader
 from ...stages.results.records import Record
@@ -35,7 +35,7 @@ def _run_folders(folder: Path, depth: int = _DEPTH) -> Iterator[Path]:
 
 @dataclass
 class RunFolders:
-    suite: Suite
+    release: Release
     reader: Reader
     # By the folder that holds one model's runs.
     _found: dict[Path, dict[Path, None]] = field(default_factory=lambda: defaultdict(dict))
@@ -63,7 +63,7 @@ class RunFolders:
 
     @cached_property
     def _tasks(self) -> dict[str, Entry]:
-        return {entry.item.id: entry for entry in self.suite.entries if is_task(entry)}
+        return {entry.item.id: entry for entry in self.release.entries if is_task(entry)}
 
     def _of_model(self, parent: Path, folders: list[Path]) -> tuple[str, dict[str, SavedReply]]:
         runs = list(map(RunFolder, folders))
@@ -117,7 +117,7 @@ class RunFolders:
         from .reader import NUMBER
         from .writer import task_numbers
 
-        numbers, metas = task_numbers(self.suite), self.suite.columns(["meta"])
+        numbers, metas = task_numbers(self.release), self.release.columns(["meta"])
         borne_out = known and all(numbers.get(item) == name for name, item in known.items())
         return {
             number: item

@@ -17,8 +17,8 @@ from ...evaluator.agent_tasks.image_store import file_within
 from ...evaluator.agent_tasks.steps import IN_CODE, NEVER_RAN, SCRIPT, SOURCE, is_image_call
 from ...evaluator.agent_tasks.upstream import METRICS, PLACE, RUN_META
 from ...evaluator.outcomes import SavedReply, Stop
-from ...evaluator.suite import Entry
 from ...schemas.agent_tasks.records import TRACE_FORMAT, Event, Trace, Turn
+from ...schemas.release_reader import Entry
 
 T = TypeVar("T")
 

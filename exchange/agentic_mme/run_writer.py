@@ -16,8 +16,8 @@ from ...evaluator.agent_tasks.records import TraceResult
 from ...evaluator.agent_tasks.steps import NEVER_RAN, code_in, told
 from ...evaluator.agent_tasks.upstream import METRICS, RUN_META, call_count, log_of, raw_name
 from ...evaluator.outcomes import Outcome, Replies, SavedReply
-from ...evaluator.suite import Entry, Suite
 from ...schemas.agent_tasks.records import Event, Trace
+from ...schemas.release_reader import Entry, Release
 from ..exports.job import picture_suffix
 from ..exports.placement import exporting
 from . import run_reader as files
@@ -27,17 +27,17 @@ _MODES = {"functions": ("atomic", "atomic"), "code": ("general", "general_rollou
 
 
 def write_runs(
-    out: Path, suite: Suite, replies: Replies, outcomes: Mapping[str, Sequence[Outcome]]
+    out: Path, release: Release, replies: Replies, outcomes: Mapping[str, Sequence[Outcome]]
 ) -> None:
-    tasks = {entry.item.id: at for at, entry in enumerate(suite.entries) if is_task(entry)}
+    tasks = {entry.item.id: at for at, entry in enumerate(release.entries) if is_task(entry)}
     modes = {
         m: next((r.trace.mode for r in own.values() if r.trace), None) for m, own in replies.items()
     }
     if not any(modes.values()):
         raise InputError("--runs-out: the predictions hold no trace to write.")
-    numbers, names = task_numbers(suite), _folder_names(list(replies))
-    with exporting(out, "agentic-mme runs", suite.manifest.name) as root:
-        for entry, inputs in suite.pictures([suite.entries[at] for at in tasks.values()]):
+    numbers, names = task_numbers(release), _folder_names(list(replies))
+    with exporting(out, "agentic-mme runs", release.manifest.name) as root:
+        for entry, inputs in release.pictures([release.entries[at] for at in tasks.values()]):
             item = entry.item.id
             for model, mode in modes.items():
                 outcome = outcomes[model][tasks[item]]

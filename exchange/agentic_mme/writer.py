@@ -10,10 +10,10 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.files import write_json
 from ...core.media.pictures import decode_picture
-from ...evaluator.suite import Suite
 from ...schemas.agent_tasks.records import CORPUS, TraceKey, trace_key
 from ...schemas.item import Item
-from ...schemas.release import table_file, verified_file
+from ...schemas.release import table_file
+from ...schemas.release_reader import Release
 from ..exports.job import Job, picture_suffix
 from .reader import CORPUS_FILE, EXTENSION, NUMBER, PROCESS, REST, Extension
 
@@ -21,17 +21,17 @@ _UPSTREAM_SEARCHES = {"google_search", "google_lens_search"}
 
 
 def write_agentic_mme(job: Job) -> int:
-    suite = job.suite
-    keys = {entry.item.id: key for entry in suite.entries if (key := trace_key(entry.item))}
+    release = job.release
+    keys = {entry.item.id: key for entry in release.entries if (key := trace_key(entry.item))}
     if not keys:
-        raise InputError(f"{suite.folder} has no tasks for agents, which are all that fit.")
-    tasks = [entry for entry in suite.entries if entry.item.id in keys]
-    others = suite.columns(["meta", "license"])
+        raise InputError(f"{release.folder} has no tasks for agents, which are all that fit.")
+    tasks = [entry for entry in release.entries if entry.item.id in keys]
+    others = release.columns(["meta", "license"])
     metas = {name: json.loads(others[name]["meta"] or "{}") for name in keys}
     numbers = _numbers(metas)
     for folder in ("json", "images"):
         (job.folder / folder).mkdir()
-    for entry, embedded in suite.pictures(tasks):
+    for entry, embedded in release.pictures(tasks):
         item, number = entry.item, numbers[entry.item.id]
         suffixes = [f"_{at + 1}" * (len(embedded) > 1) for at in range(len(embedded))]
         paths = [
@@ -39,13 +39,13 @@ def write_agentic_mme(job: Job) -> int:
         ]
         task = _task(item, keys[item.id], metas[item.id], paths, others[item.id]["license"])
         write_json(job.folder / "json" / f"{number}.json", task)
-    if CORPUS in suite.manifest.tables:
-        table = verified_file(suite.folder, suite.manifest, table_file(CORPUS))
+    if CORPUS in release.manifest.tables:
+        table = release.file(table_file(CORPUS))
         shutil.copyfile(table, job.folder / CORPUS_FILE)
         job.warnings.append(
             f"the facts are in {CORPUS_FILE}, not on the web that upstream searches"
         )
-    job.note(len(suite.entries) - len(tasks), "are not tasks for agents, and were left out")
+    job.note(len(release.entries) - len(tasks), "are not tasks for agents, and were left out")
     job.note(sum(not entry.item.pictures for entry in tasks), "lack their pictures")
     job.note(
         sum(map(_beyond_upstream, keys.values())), "have a checkpoint that upstream never passes"
@@ -53,10 +53,10 @@ def write_agentic_mme(job: Job) -> int:
     return len(tasks)
 
 
-def task_numbers(suite: Suite) -> dict[str, str]:
+def task_numbers(release: Release) -> dict[str, str]:
     """What the file of each task is called, and so the folder of a run on it."""
-    metas = suite.columns(["meta"])
-    tasks = (entry.item.id for entry in suite.entries if trace_key(entry.item))
+    metas = release.columns(["meta"])
+    tasks = (entry.item.id for entry in release.entries if trace_key(entry.item))
     return _numbers({name: json.loads(metas[name]["meta"] or "{}") for name in tasks})
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError, suggestion
-from ...evaluator.suite import open_suite
+from ...schemas.release_reader import Release
 from ...stages.formats.table import column_key
 from ..agentic_mme.writer import write_agentic_mme
 from ..phystool.writer import write_phystool
@@ -37,7 +37,7 @@ _NAMES = {column_key(name): name for name in FORMATS} | {
 
 
 def export_release(
-    release: Path, to: str, out: Path, split: str | None, media_root: Path | None = None
+    origin: Path, to: str, out: Path, split: str | None, media_root: Path | None = None
 ) -> dict[str, Any]:
     if not (name := _NAMES.get(column_key(to))):
         raise InputError(f"--to {to}: unknown format. {suggestion(to, FORMATS)}")
@@ -47,9 +47,9 @@ def export_release(
         raise InputError(
             "sharegpt takes the tables to train on, which are in no split. Drop --split."
         )
-    suite = open_suite(release, split)
-    if not suite.entries:
-        raise InputError(f"{release} has no items{f' in {split}' * bool(split)} to export.")
-    with exporting(out, name, suite.manifest.name) as folder:
-        items = FORMATS[name](job := Job(suite, folder, media_root, suite.manifest.audit_notes))
+    release = Release.open(origin, split)
+    if not release.entries:
+        raise InputError(f"{origin} has no items{f' in {split}' * bool(split)} to export.")
+    with exporting(out, name, release.manifest.name) as folder:
+        items = FORMATS[name](job := Job(release, folder, media_root, release.manifest.audit_notes))
     return {"format": name, "out": out, "items": items, "warnings": job.warnings}

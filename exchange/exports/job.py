@@ -11,14 +11,14 @@ from PIL import Image
 from ...core.files import write_text
 from ...core.hashing import bytes_digest, digest
 from ...core.pages import render
-from ...evaluator.suite import Entry, Suite
+from ...schemas.release_reader import Entry, Release
 
 _NAME_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
 class Job:
-    suite: Suite
+    release: Release
     # Empty at first.
     folder: Path
     media_root: Path | None = None
@@ -27,16 +27,16 @@ class Job:
     @property
     def name(self) -> str:
         """The release's, fit for a file name, a command and an identifier."""
-        return _identifier(self.suite.manifest.name) or "benchmark"
+        return _identifier(self.release.manifest.name) or "benchmark"
 
     @cached_property
     def splits(self) -> dict[str, list[Entry]]:
         """Those that have items."""
-        return {split: self.suite.only([split]).entries for split in self.suite.splits}
+        return {split: self.release.only([split]).entries for split in self.release.splits}
 
     def note(self, count: int, what: str) -> None:
         if count:
-            self.warnings.append(f"{count:,} of {len(self.suite.entries):,} items {what}")
+            self.warnings.append(f"{count:,} of {len(self.release.entries):,} items {what}")
 
     def store_picture(self, data: bytes) -> str:
         """Its path. Items that share a picture share the file."""
@@ -52,7 +52,7 @@ class Job:
         text = render(
             "export.md",
             form=form,
-            manifest=self.suite.manifest,
+            manifest=self.release.manifest,
             items=items,
             parts=parts,
             notes=self.warnings,

@@ -67,11 +67,11 @@ class Question:
 @contextmanager
 def questions(job: Job) -> Iterator[dict[str, list[Question]]]:
     """By split. Their pictures can be read while the block lasts."""
-    with viewing(job.suite, SETTINGS, job.media_root, job.folder) as views:
+    with viewing(job.release, SETTINGS, job.media_root, job.folder) as views:
         lacks = [view.lack for view in views if view.lack]
         if len(lacks) == len(views):
             raise InputError(
-                f"no item of {job.suite.folder} can be asked. The first: {lacks[0]}. "
+                f"no item of {job.release.folder} can be asked. The first: {lacks[0]}. "
                 "Give --media-root the folder with the pictures, or export to jsonl or csv."
             )
         for code, count in Counter(map(reason_code, lacks)).items():

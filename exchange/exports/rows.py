@@ -11,8 +11,8 @@ from typing import Any
 
 from ...core.files import write_lines
 from ...core.hashing import digest
-from ...evaluator.suite import Entry
 from ...schemas.item import LETTERS, Item, Medium
+from ...schemas.release_reader import Entry
 from .job import Job, split_name
 from .source_recipe import write_recipe
 
@@ -64,7 +64,7 @@ def option_cells(choices: Sequence[str] | None, letters: Sequence[str]) -> dict[
 def _write(
     job: Job, suffix: str, write: Callable[[Path, Iterable[Row], Sequence[Entry]], None]
 ) -> dict[str, int]:
-    others, files = job.suite.columns(["weight", "license", "meta"]), {}
+    others, files = job.release.columns(["weight", "license", "meta"]), {}
     for split, entries in job.splits.items():
         # Among rows with answers, `build` takes one with none for a slip.
         hidden = [entry for entry in entries if entry.item.answer is None]
@@ -73,7 +73,7 @@ def _write(
         for ending, own in parts.items():
             files[name := f"{split_name(split)}{ending}.{suffix}"] = own
             write(job.folder / name, _rows(job, split, own, others), own)
-    items = [entry.item for entry in job.suite.entries]
+    items = [entry.item for entry in job.release.entries]
     absent = sum(any(_is_absent(item, at) for at in range(len(item.media))) for item in items)
     job.note(absent, "name a picture or video that the release lacks, and so does this")
     framed = sum(any(medium.kind == "frame" for medium in item.pictures) for item in items)
@@ -83,7 +83,7 @@ def _write(
 
 
 def _rows(job: Job, split: str, entries: Sequence[Entry], others: dict[str, Row]) -> Iterator[Row]:
-    for entry, embedded in job.suite.pictures(entries):
+    for entry, embedded in job.release.pictures(entries):
         item, data = entry.item, iter(embedded)
         images: list[str] = []
         videos: list[str] = []

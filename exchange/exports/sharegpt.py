@@ -7,9 +7,10 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.files import write_json
 from ...core.hashing import digest
+from ...core.parquet import read_rows
 from ...schemas.agent_tasks.records import PREFERENCES, TRAINING
 from ...schemas.conversations import without_placeholders
-from ...schemas.release import stored_rows, table_file, verified_file
+from ...schemas.release import table_file
 from ...schemas.simulated.demonstrations import DEMONSTRATIONS
 from .job import Job
 
@@ -19,17 +20,19 @@ _SPEAKERS = {"user": "human", "assistant": "gpt", "tool": "observation"}
 
 
 def write_sharegpt(job: Job) -> int:
-    suite, datasets, counts = job.suite, {}, {}
-    if not (tables := [own for own in (DEMONSTRATIONS, *TRAINING) if own in suite.manifest.tables]):
+    release, datasets, counts = job.release, {}, {}
+    if not (
+        tables := [own for own in (DEMONSTRATIONS, *TRAINING) if own in release.manifest.tables]
+    ):
         raise InputError(
-            f"{suite.folder} has no demonstrations or rollouts, and its items are for testing. "
+            f"{release.folder} has no demonstrations or rollouts, and its items are for testing. "
             "Build it with `gym.demonstrations` or `traces.rollouts`."
         )
     for table in tables:
-        path = verified_file(suite.folder, suite.manifest, table_file(table))
+        path = release.file(table_file(table))
         shown = table == DEMONSTRATIONS
         convert, name = (_conversation, _FILE) if shown else (_attempt, f"{table}.jsonl")
-        lines = {row["id"]: json.dumps(convert(job, row)) for row in stored_rows(path)}
+        lines = {row["id"]: json.dumps(convert(job, row)) for row in read_rows(path)}
         with (job.folder / name).open("w", encoding="ascii") as file:
             # The demonstrations are in the order of their tasks.
             file.writelines(f"{lines[row]}\n" for row in sorted(lines, key=digest))

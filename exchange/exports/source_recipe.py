@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from ...core.files import write_text
-from ...evaluator.suite import Entry
+from ...schemas.release_reader import Entry
 from ...schemas.scoring import Scoring
 from ...stages.sources.free_answers import prose_type, typed_answer
 from .job import Job
@@ -18,7 +18,7 @@ _MASK_RULES = {"metric": "share_in_mask", "coordinates": "unit"}
 
 def write_recipe(job: Job, files: Mapping[str, Sequence[Entry]]) -> None:
     """A source has one type of answer and one scoring rule, where a release has one an item."""
-    licences = {item: row["license"] for item, row in job.suite.columns(["license"]).items()}
+    licences = {item: row["license"] for item, row in job.release.columns(["license"]).items()}
     sources, changed = [], 0
     for name, entries in files.items():
         free = [entry for entry in entries if not entry.item.choices and not _has_mask(entry)]

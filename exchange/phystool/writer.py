@@ -7,9 +7,9 @@ from typing import Any
 from ...core.errors import InputError, excerpt
 from ...core.files import write_json
 from ...core.hashing import digest
-from ...evaluator.suite import Entry
 from ...evaluator.tool_use.names import split_names, trimmed
 from ...schemas.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS, PHYSTOOL_LABELS
+from ...schemas.release_reader import Entry
 from ...schemas.tool_use.key import SceneKey, scene_name
 from ..exports.job import Job, picture_suffix
 from .files import ALIASES, EXTENSION, TAXONOMY, VISIBLE, exported_places
@@ -21,20 +21,20 @@ _NOT_FROM_META = ("category", "image_path", "original_id", "input_task_instruct"
 
 
 def write_phystool(job: Job) -> int:
-    suite = job.suite
-    places = exported_places(suite.ledger.select(["id", "source_id", "fate"]).to_pylist())
-    scenes = [(entry, entry.scene) for entry in suite.entries if entry.scene]
+    release = job.release
+    places = exported_places(release.ledger.select(["id", "source_id", "fate"]).to_pylist())
+    scenes = [(entry, entry.scene) for entry in release.entries if entry.scene]
     if not scenes:
-        raise InputError(f"{suite.folder} has no scenes of tool use, which are all that fit.")
+        raise InputError(f"{release.folder} has no scenes of tool use, which are all that fit.")
     scenes.sort(key=lambda pair: places[pair[0].item.id])
     names = {item: scene_name(*place) for item, place in places.items()}
     data, pictures = job.folder / "data", {}
     (data / "images").mkdir(parents=True)
-    for entry, embedded in suite.pictures([entry for entry, _ in scenes]):
+    for entry, embedded in release.pictures([entry for entry, _ in scenes]):
         pictures[entry.item.id] = path = _picture_path(names[entry.item.id], embedded)
         if embedded:
             (data / path).write_bytes(embedded[0])
-    others = suite.columns(["meta", "license"])
+    others = release.columns(["meta", "license"])
     labels, inputs = [], []
     for entry, key in scenes:
         item = entry.item
@@ -45,7 +45,7 @@ def write_phystool(job: Job) -> int:
     write_json(data / PHYSTOOL_LABELS, labels)
     write_json(data / PHYSTOOL_INPUTS, inputs)
     write_json(data / PHYSTOOL_ALIASES, {names[e.item.id]: key.aliases for e, key in scenes})
-    job.warnings.extend(_warnings(scenes, len(suite.entries)))
+    job.warnings.extend(_warnings(scenes, len(release.entries)))
     return len(scenes)
 
 

@@ -9,7 +9,8 @@ from ...core.hashing import file_digest
 from ...core.storage.store import fetched
 from ...schemas.dimensions import DimensionSet, carried_set
 from ...schemas.item import Item
-from ...schemas.release import MANIFEST, is_release, read_manifest
+from ...schemas.release import MANIFEST, is_release
+from ...schemas.release_reader import Release
 from ...stages.versions.carried_over import CarriedOver, inherit
 from ...stages.versions.earlier import Earlier, copy_aside, entry_assignment
 from ..runtime.cache import CacheEntry, code_digest, save
@@ -31,10 +32,10 @@ def set_aside(context: Context) -> CacheEntry | None:
         context.journal.write("warning", text=text)
         return None
     try:
-        manifest = read_manifest(folder)
+        manifest = (release := Release.open(folder)).manifest
         reviewing = context.review_file.exists()
         key = [code_digest(), file_digest(folder / MANIFEST), reviewing]
-        entry, _ = context.cache.run("earlier", key, partial(copy_aside, folder, reviewing))
+        entry, _ = context.cache.run("earlier", key, partial(copy_aside, release, reviewing))
     except InputError as error:
         raise InputError(f"`extends`: {error}") from None
     # A published form comes without its decisions.

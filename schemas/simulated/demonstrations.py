@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..release import stored_rows
+from ...core.parquet import read_rows
 
 DEMONSTRATIONS = "demonstrations"
 
@@ -39,7 +39,7 @@ class Demonstration:
 
 def taught_keys(table: Path | None) -> frozenset[str]:
     """The hashes of the starts and assets in a table of demonstrations."""
-    rows = stored_rows(table, ["state_hash", "asset"]) if table else ()
+    rows = read_rows(table, ["state_hash", "asset"]) if table else ()
     return frozenset(key for row in rows for key in row.values() if key)
 
 

@@ -1,6 +1,5 @@
 """Ask a model the pictured items without their pictures."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,10 +10,10 @@ from ...evaluator.calling import Caller
 from ...evaluator.run import Run
 from ...evaluator.scorers import score_reply
 from ...evaluator.scoring import settled_outcome
-from ...evaluator.suite import Entry
 from ...evaluator.views import View
 from ...schemas.audit import Finding
 from ...schemas.item import Item
+from ...schemas.release_reader import entry_of
 from .chance import guessing_chances, tally
 from .dataset import Dataset, flag, grouped
 
@@ -43,10 +42,7 @@ def answerable_blind(
         for own in grouped(pictured, lambda item: item.source).values()
         for item, chance in zip(own, guessing_chances(own), strict=True)
     }
-    entries = [
-        Entry(item, item.content_hash, item.category or "", "", json.loads(item.scoring))
-        for item in pictured[:limit]
-    ]
+    entries = [entry_of(item, dimension=item.category or "") for item in pictured[:limit]]
     run = Run(folder, dataset.name)
     asking = Asking(caller, caller.endpoint(model, run.revision(model)), None)
     run.admit({model: asking.protocol})

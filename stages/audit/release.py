@@ -6,24 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from ...core.errors import InputError, RowError, excerpt
-from ...core.hashing import file_digest
-from ...evaluator.suite import open_suite
+from ...core.errors import InputError, RowError
 from ...schemas.audit import AUDIT, Audit, AuditSettings, Finding, Flagged, stored_audit
 from ...schemas.item import Fate, Item
 from ...schemas.release import (
-    DATA_FOLDER,
-    ITEM_SCHEMA,
     LEDGER,
     MANIFEST,
-    Manifest,
     read_manifest,
     table_file,
 )
+from ...schemas.release_reader import Release, StoredRow
 from ...schemas.row_validation import require_sound
 from ...schemas.simulated.demonstrations import DEMONSTRATIONS, taught_keys
 from ..results.matching import ItemIndex
@@ -34,7 +28,6 @@ from .dataset import Dataset, counted, flag
 from .run import AuditRun, OnProgress
 
 _REQUIRED = ("id", "source", "content_hash", "question", "dimension", "group", "weight")
-_BATCH_ROWS = 32
 _AGAIN = "Fetch or build the release again; make changes in its sources or in `benchloom review`."
 
 
@@ -61,55 +54,33 @@ def examine_release(
     work: Path,
     on_progress: OnProgress | None = None,
 ) -> AuditRun:
-    manifest = read_manifest(folder)
-    faults = _file_faults(folder, manifest)
-    dataset = _Loader(folder, manifest, BlobStore(work), faults).dataset()
+    release = Release.open(folder, verified=False)
+    manifest, faults = release.manifest, release.file_faults()
+    dataset = _Loader(release, BlobStore(work), faults).dataset()
     audit_run = AuditRun(dataset, settings, base)
-    index = None if faults else lambda: ItemIndex.of_suite(open_suite(folder))
+    index = None if faults else lambda: ItemIndex.of_release(release)
     audit_run.run(index=index, on_progress=on_progress)
     if AUDIT in manifest.checksums and AUDIT not in faults and (stored := stored_audit(folder)):
         audit_run.take_over(stored)
     return audit_run
 
 
-def _data_files(folder: Path) -> list[str]:
-    """What `datasets` would load, which may be more than the manifest lists."""
-    return sorted(p.relative_to(folder).as_posix() for p in folder.glob(f"{DATA_FOLDER}/*.parquet"))
-
-
-def _file_faults(folder: Path, manifest: Manifest) -> dict[str, str]:
-    faults = {
-        n: "is not in the manifest" for n in _data_files(folder) if n not in manifest.checksums
-    }
-    for name, checksum in manifest.checksums.items():
-        if not (folder / name).is_file():
-            faults[name] = "is missing"
-        elif file_digest(folder / name) != checksum:
-            faults[name] = "differs from its checksum"
-    return faults
-
-
 class _Loader:
-    def __init__(
-        self, folder: Path, manifest: Manifest, blobs: BlobStore, faults: dict[str, str]
-    ) -> None:
-        self.folder, self.manifest, self.blobs, self.faults = folder, manifest, blobs, faults
+    def __init__(self, release: Release, blobs: BlobStore, faults: dict[str, str]) -> None:
+        self.release, self.manifest = release, release.manifest
+        self.blobs, self.faults = blobs, faults
         self.problems: list[str] = []
         self.swapped: list[Flagged] = []
-        self.origins: dict[str, str] = {}
-        if LEDGER in manifest.checksums and LEDGER not in faults:
-            ledger = pq.read_table(folder / LEDGER, columns=["id", "origin"])
-            self.origins = dict(zip(*ledger.to_pydict().values(), strict=True))
+        whole = LEDGER in self.manifest.checksums and LEDGER not in faults
+        self.origins = release.by_id("origin") if whole else {}
 
     def dataset(self) -> Dataset:
         items, splits, names, seen = [], {}, {}, Counter[str]()
-        for file in _data_files(self.folder):
-            for number, row in enumerate(self._rows(file), 1):
-                name = row["id"] or f"{file}, row {number}"
-                seen[name] += 1
-                item = self._item(row, name, seen[name], f"{file}, row {number}")
-                items.append(item)
-                splits[item.id], names[item.id] = Path(file).name.partition("-")[0], name
+        for row in self.release.lenient_rows(self.problems):
+            name = row.fields["id"] or row.place
+            seen[name] += 1
+            items.append(item := self._item(row, name, seen[name]))
+            splits[item.id], names[item.id] = row.split, name
         if (sizes := dict(Counter(splits.values()))) != self.manifest.splits:
             self.problems.append(f"the splits have {sizes} rows, not {self.manifest.splits}")
         thumbnails = check_items(items, {}, True, 0, self.blobs)
@@ -128,33 +99,19 @@ class _Loader:
             names,
             list(self._findings()),
             is_release=True,
-            taught=taught_keys(self.folder / taught if sound else None),
+            taught=taught_keys(self.release.folder / taught if sound else None),
         )
 
-    def _rows(self, file: str) -> Iterator[dict[str, Any]]:
-        try:
-            with pq.ParquetFile(self.folder / file) as table:
-                if lacking := [n for n in ITEM_SCHEMA.names if n not in table.schema_arrow.names]:
-                    self.problems.append(f"{file} has no column {', '.join(lacking)}")
-                    return
-                for batch in table.iter_batches(_BATCH_ROWS, columns=ITEM_SCHEMA.names):
-                    yield from batch.select(ITEM_SCHEMA.names).cast(ITEM_SCHEMA).to_pylist()
-        except (pa.ArrowException, OSError, ValueError) as error:
-            self.problems.append(f"{file} cannot be read as items ({excerpt(str(error), 200)})")
-
-    def _item(self, row: dict[str, Any], name: str, copy: int, place: str) -> Item:
-        own = ("source_id", "choices", "answer", "answer_type", "license")
-        item = Item(
-            row["source"] or self.manifest.name,
-            self.origins.get(name, place) if copy == 1 else place,
-            name if copy == 1 else f"{name} ({copy})",
+    def _item(self, stored: StoredRow, name: str, copy: int) -> Item:
+        row = stored.fields
+        item = stored.item(
+            source=row["source"] or self.manifest.name,
+            origin=self.origins.get(name, stored.place) if copy == 1 else stored.place,
+            id=name if copy == 1 else f"{name} ({copy})",
             question=row["question"] or "",
-            answers=row["answers"] or [],
-            scoring=row["scoring"] or "{}",
             category=row["dimension"],
             group_keys=[row["group"]],
             meta=row["meta"] or "{}",
-            **{column: row[column] for column in own},
         )
         try:
             _require_sound(row)

@@ -92,8 +92,8 @@ class AuditRun:
         needs = {check for check, why in self.skipped.items() if why.startswith("needs")}
         suites = {Path(name).name for name in self.settings.suites}
         for finding in stored.findings:
-            suite = finding.evidence.get("suite")
-            if finding.check in needs or (suite and suite not in suites):
+            release = finding.evidence.get("suite")
+            if finding.check in needs or (release and release not in suites):
                 self.findings.append(finding)
         for check in needs.intersection(stored.checks):
             del self.skipped[check]

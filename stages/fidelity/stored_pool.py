@@ -4,9 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...evaluator.suite import Suite
-from ...schemas.dimensions import DimensionSet
-from ...schemas.release import VECTORS, verified_file
+from ...schemas.release import VECTORS
+from ...schemas.release_reader import Release
 from ..selection.pool import TRAITS, Pool
 from ..vectors import Vectors
 
@@ -16,20 +15,19 @@ EXTENDED_NOTE = (
 )
 
 
-def stored_pool(suite: Suite, notes: list[str]) -> Pool:
-    table = pq.read_table(verified_file(suite.folder, suite.manifest, VECTORS))
+def stored_pool(release: Release, notes: list[str]) -> Pool:
+    table = pq.read_table(release.file(VECTORS))
     ids = table["id"].to_pylist()
-    labels = dict(zip(*suite.ledger.select(["id", "dimension"]).to_pydict().values(), strict=True))
+    labels = release.by_id("dimension")
     if "traits" in table.column_names:
         # Older releases have two more, which `spread` no longer uses.
         traits = matrix(table["traits"])[:, :TRAITS]
     else:
         traits = np.zeros((len(ids), 1), np.float32)
         notes.append("the release has no `traits`, so `spread` does worse here than in a new build")
-    if suite.manifest.extends:
+    if release.manifest.extends:
         notes.append(EXTENDED_NOTE)
-    path = verified_file(suite.folder, suite.manifest, "dimensions.json")
-    defined = DimensionSet.model_validate_json(path.read_bytes())
+    defined = release.dimensions()
     names = [dimension.name for dimension in defined.dimensions]
     vectors = matrix(table["embedding"])
     return Pool(ids, [labels[item] for item in ids], vectors, traits, names, defined.other)

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError, suggestion
+from ...core.parquet import BATCH_ROWS
 from ...schemas.source_recipe import Source
-from .arrow_rows import BATCH_ROWS, arrow_table
+from .arrow_rows import arrow_table
 from .table import Table
 
 

@@ -12,16 +12,10 @@ import pyarrow.parquet as pq
 
 from ...core.errors import InputError
 from ...core.limits import MEBIBYTE
+from ...core.parquet import read_rows
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import picture_bytes, picture_file
-from ...schemas.release import (
-    DATA_FOLDER,
-    HELD,
-    ITEM_SCHEMA,
-    VECTOR_SCHEMA,
-    stored_rows,
-    table_file,
-)
+from ...schemas.release import DATA_FOLDER, HELD, ITEM_SCHEMA, VECTOR_SCHEMA, table_file
 from ..vectors import Vectors
 from .contents import Contents
 
@@ -101,7 +95,7 @@ def write_tables(
     for name, table in tables.items():
         path = folder / table_file(name)
         if isinstance(table, Path):
-            write_rows(path, stored_rows(table), pq.read_schema(table))
+            write_rows(path, read_rows(table), pq.read_schema(table))
         else:
             write_rows(path, table.to_pylist(), table.schema)
         counts[name] = pq.read_metadata(path).num_rows

@@ -12,9 +12,9 @@ from typing import Any
 from ...core.errors import InputError, RowError, excerpt, suggestion
 from ...core.spelling import loose
 from ...evaluator.outcomes import SavedReply
-from ...evaluator.suite import Suite
 from ...schemas.hidden_items import hidden_items
 from ...schemas.item import IMAGE_MARKER, LETTERS, Fate, Item
+from ...schemas.release_reader import Release
 from ..formats.table import column_key
 from ..sources.free_answers import read_number
 from .records import Record
@@ -43,9 +43,10 @@ class ItemIndex:
         self.loosely_named: set[str] = set()
 
     @classmethod
-    def of_suite(cls, suite: Suite) -> "ItemIndex":
+    def of_release(cls, release: Release) -> "ItemIndex":
         return cls(
-            suite.ledger.select([*_COLUMNS, "split"]).to_pylist(), (e.item for e in suite.entries)
+            release.ledger.select([*_COLUMNS, "split"]).to_pylist(),
+            (e.item for e in release.entries),
         )
 
     @classmethod
@@ -155,11 +156,11 @@ class ItemIndex:
         )
 
 
-def require_known_order(suite: Suite, index: ItemIndex) -> None:
+def require_known_order(release: Release, index: ItemIndex) -> None:
     """A letter means another option before a shuffle than after it."""
-    if not (index.loosely_named and suite.manifest.recipe.get("shuffle_options")):
+    if not (index.loosely_named and release.manifest.recipe.get("shuffle_options")):
         return
-    metas = suite.columns(["meta"])
+    metas = release.columns(["meta"])
     named = (metas[item] for item in sorted(index.loosely_named & metas.keys()))
     if moved := next((row for row in named if "option_order" in json.loads(row["meta"])), None):
         raise InputError(

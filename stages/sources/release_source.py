@@ -7,14 +7,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...core.errors import InputError, suggestion
+from ...core.errors import InputError
 from ...core.hashing import digest
 from ...schemas.agent_tasks.records import CORPUS
 from ...schemas.item import Item, Medium
-from ...schemas.release import ITEM_SCHEMA, read_manifest, table_file, verified_file
-from ...schemas.row_validation import sound_row
+from ...schemas.release import ITEM_SCHEMA
+from ...schemas.release_reader import Release, StoredRow
 from ...schemas.source_recipe import Source
-from ..formats.arrow_rows import open_parquet
 from .media import BlobStore
 
 _APPLICABLE = {"name", "path", "split", "license", "missing_media", "max_rejected", "description"}
@@ -26,46 +25,29 @@ def read_release(
     """The items, and the columns that the release has beyond the item record."""
     if ignored := sorted(source.model_dump(exclude_defaults=True).keys() - _APPLICABLE):
         raise InputError(f"`{ignored[0]}` does not apply to a release. Remove it.")
-    manifest = read_manifest(folder)
-    for split in source.splits:
-        if split and split not in manifest.splits:
-            hint = suggestion(split, manifest.splits)
-            raise InputError(f"{source.path}: no split '{split}'. {hint}")
-    items: list[Item] = []
-    extras = []
-    for name in sorted({name for split in source.splits for name in manifest.data_files(split)}):
-        path = verified_file(folder, manifest, name, ", or give its Parquet files as `path`")
-        rows = open_parquet(path, name).rows()
-        shard = [_item(source, f"{name}, {row.place}", row.fields, blobs) for row in rows]
-        items += shard
-        if own := [
-            column for column in pq.read_schema(path).names if column not in ITEM_SCHEMA.names
-        ]:
-            ids = pa.array([item.id for item in shard], pa.string())
-            extras.append(pq.read_table(path, columns=own).append_column("id", ids))
-    return items, pa.concat_tables(extras, promote_options="default") if extras else None
+    release, splits = Release.open(folder), sorted(set(source.splits), key=str)
+    rows = (row for split in splits for row in release.rows(split))
+    items = [_item(source, row, blobs) for row in rows]
+    files = [folder / name for split in splits for name in release.manifest.data_files(split)]
+    names = (name for path in files[:1] for name in pq.read_schema(path).names)
+    if not (own := [name for name in names if name not in ITEM_SCHEMA.names]):
+        return items, None
+    extras = pa.concat_tables([pq.read_table(path, columns=own) for path in files])
+    return items, extras.append_column("id", pa.array([item.id for item in items], pa.string()))
 
 
 def release_corpus(folder: Path, items: list[Item]) -> Path | None:
-    manifest = read_manifest(folder)
-    needed = CORPUS in manifest.tables and any(item.answer_type == "trace" for item in items)
-    return verified_file(folder, manifest, table_file(CORPUS)) if needed else None
+    needed = any(item.answer_type == "trace" for item in items)
+    return Release.open(folder).table(CORPUS) if needed else None
 
 
-def _item(source: Source, origin: str, row: dict[str, Any], blobs: BlobStore) -> Item:
-    meta = json.loads(sound_row(row, origin)["meta"] or "{}")
-    meta["first_source"] = _first_source(row)
-    return Item(
+def _item(source: Source, stored: StoredRow, blobs: BlobStore) -> Item:
+    row = stored.fields
+    meta = json.loads(row["meta"] or "{}") | {"first_source": _first_source(row)}
+    return stored.item(
         source=source.name,
-        origin=origin,
         id=f"{source.name}-{digest(source.name, row['id'])[:16]}",
         source_id=row["id"],
-        question=row["question"],
-        choices=row["choices"],
-        answer=row["answer"],
-        answers=row["answers"] or [],
-        answer_type=row["answer_type"],
-        scoring=row["scoring"],
         media=release_media(row, blobs),
         category=row["dimension"],
         group_keys=[row["group"]],

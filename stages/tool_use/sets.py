@@ -93,8 +93,9 @@ class Planner:
             last = answers[-1]
             cause = ": ".join(failure_of(last)) if last.fault else excerpt(last.reply.text, 300)
             raise UnusableReplyError(
-                f"the planner, {self.models.endpoints['planner'].name}, formed no usable target set "
-                f"in {len(answers)} calls. The last: {cause}\nMend the cause or name a stronger model."
+                f"the planner, {self.models.endpoints['planner'].name}, formed no usable target "
+                f"set in {len(answers)} calls. The last: {cause}\n"
+                "Mend the cause or name a stronger model."
             )
         return scenes
 

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from ...schemas.dimensions import Assignment
 from ...schemas.item import Item, reason_code
+from ...schemas.release_reader import Entry
 from ..dimensions.agreement import voters_choice
 from .earlier import Earlier, entry_assignment
 from .history import HISTORY, links_sought
 from .matching import Subject, forebears, look
-from .rows import Row
 
 SPLIT_CONFLICT = "split_conflict"
 # A model's failure that says nothing about the item.
@@ -140,7 +140,7 @@ def _ties(
     return ties
 
 
-def _differs(item: Item, row: Row) -> bool:
+def _differs(item: Item, row: Entry) -> bool:
     if row.item.answer is None:
         return look(item) != look(row.item) or item.choices != row.item.choices
     return item.content_hash != row.content_hash

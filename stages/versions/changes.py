@@ -1,15 +1,14 @@
 """What differs between the items of two releases."""
 
 import base64
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.hashing import bytes_digest
 from ...schemas.item import LETTERS, Item
-from .matching import Subject, forebears, media_names
-from .rows import Ledger, Row
+from ...schemas.release_reader import Entry
+from .matching import Ledger, Subject, forebears, media_names
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Changes:
 
 
 def compare(
-    old: Mapping[str, Row], new: Mapping[str, Row], old_ledger: Ledger, new_ledger: Ledger
+    old: Mapping[str, Entry], new: Mapping[str, Entry], old_ledger: Ledger, new_ledger: Ledger
 ) -> Changes:
     before, after = ([Subject.of(r.item, r.content_hash) for r in s.values()] for s in (old, new))
     found, changes = forebears(before, after, old_ledger, new_ledger), Changes()
@@ -55,23 +54,20 @@ def _with_source_ids(ledger: Ledger) -> Ledger:
     return {entry["source_id"]: entry for entry in ledger.values() if entry["source_id"]} | ledger
 
 
-def _entry(row: Row) -> dict[str, Any]:
+def _entry(row: Entry) -> dict[str, Any]:
     own = {name: getattr(row.item, name) for name in ("id", "source", "source_id", "question")}
     return own | {"dimension": row.dimension, "split": row.split}
 
 
-def _scoring(item: Item) -> object:
+def _scoring(entry: Entry) -> object:
     """With a mask's hash in place of the mask, as a release without media has it."""
-    try:
-        scoring = dict(json.loads(item.scoring or "{}"))
-        if mask := scoring.pop("mask", None):
-            scoring["mask_hash"] = bytes_digest(base64.b64decode(mask))
-    except (ValueError, TypeError):
-        return item.scoring
+    scoring = dict(entry.scoring)
+    if mask := scoring.pop("mask", None):
+        scoring["mask_hash"] = bytes_digest(base64.b64decode(mask))
     return scoring
 
 
-def _fields(row: Row) -> dict[str, Any]:
+def _fields(row: Entry) -> dict[str, Any]:
     item = row.item
     return {
         "question": item.question,
@@ -79,7 +75,7 @@ def _fields(row: Row) -> dict[str, Any]:
         "answer": item.answer,
         "answers": sorted(item.answers),
         "answer_type": item.answer_type,
-        "scoring": _scoring(item),
+        "scoring": _scoring(row),
         "media": media_names(item),
         "dimension": row.dimension,
         "split": row.split,
@@ -87,7 +83,7 @@ def _fields(row: Row) -> dict[str, Any]:
     }
 
 
-def _differences(old: Row, new: Row) -> dict[str, dict[str, Any]]:
+def _differences(old: Entry, new: Entry) -> dict[str, dict[str, Any]]:
     before, after = _fields(old), _fields(new)
     fields = {k: {"old": before[k], "new": after[k]} for k in after if before[k] != after[k]}
     if "media" in fields:

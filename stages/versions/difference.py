@@ -8,26 +8,29 @@ from pydantic import ValidationError
 
 from ...core.hashing import file_digest
 from ...schemas.recipe import Recipe
-from ...schemas.release import DIMENSIONS, LEDGER, MANIFEST, Manifest, read_manifest
+from ...schemas.release import MANIFEST, Manifest
+from ...schemas.release_reader import Release
 from .changes import compare
+from .matching import read_ledger
 from .notes import dimension_changes
-from .rows import as_row, read_dimensions, read_ledger, released_records
 
 Pairs = dict[str, dict[str, Any]]
 
 
 def release_difference(old: Path, new: Path) -> dict[str, Any]:
     """No checksum is verified, which would read every picture; an edited file shows its edits."""
-    folders, manifests = (old, new), [read_manifest(old), read_manifest(new)]
-    rows, named = [], []
-    for folder, manifest in zip(folders, manifests, strict=True):
-        rows.append({r["id"]: as_row(r) for r in released_records(folder, manifest)})
-        own = {"name": manifest.name, "folder": str(folder), "items": len(rows[-1])}
-        named.append(own | {"manifest": file_digest(folder / MANIFEST)})
-    changes = compare(rows[0], rows[1], read_ledger(old / LEDGER), read_ledger(new / LEDGER))
+    releases = [Release.open(folder, verified=False) for folder in (old, new)]
+    manifests = [release.manifest for release in releases]
+    rows = [{entry.item.id: entry for entry in release.entries} for release in releases]
+    named = [
+        {"name": own.manifest.name, "folder": str(own.folder), "items": len(own.entries)}
+        | {"manifest": file_digest(own.folder / MANIFEST)}
+        for own in releases
+    ]
+    changes = compare(rows[0], rows[1], *map(read_ledger, releases))
     before, after = manifests
     sizes = [{n: c.get("kept") for n, c in own.dimensions.items()} for own in manifests]
-    dimensions = dimension_changes(*(read_dimensions(own / DIMENSIONS) for own in folders))
+    dimensions = dimension_changes(*(own.dimensions() for own in releases))
     moved = sum("split" in entry["fields"] for entry in changes.changed)
     warning = f"{moved:,} items changed their split; a build with `extends` keeps each in its own"
     warnings = [warning] if moved else []

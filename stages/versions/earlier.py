@@ -1,6 +1,5 @@
 """The release that a build extends, copied aside, since the build may be about to replace it."""
 
-import json
 import shutil
 from collections import defaultdict
 from dataclasses import dataclass, fields
@@ -8,8 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from ...core.errors import InputError
 from ...core.hashing import file_digest
+from ...core.parquet import read_rows
 from ...schemas.dimensions import Assignment, DimensionSet
 from ...schemas.release import (
     DIMENSIONS,
@@ -17,50 +19,39 @@ from ...schemas.release import (
     MANIFEST,
     VECTORS,
     Manifest,
-    read_manifest,
     table_file,
-    verified_file,
 )
+from ...schemas.release_reader import ENTRY_COLUMNS, Entry, Release
 from .history import HISTORY, Trace, id_link, trace
-from .rows import (
-    Ledger,
-    Row,
-    as_row,
-    read_dimensions,
-    read_ledger,
-    read_records,
-    released_records,
-)
+from .matching import Ledger, read_ledger
 
 # Tables of generation: the state of every scene, where models made them, and the tools.
 DRAFTS, BANK = "drafts", "tool_bank"
 INDUCING_PROMPTS = ("propose", "review", "pool", "memory")
 
-_ROWS = "rows.json"
 _REVIEWING = "reviewing"
 
 
-def copy_aside(release: Path, reviewing: bool, folder: Path) -> None:
+def copy_aside(release: Release, reviewing: bool, folder: Path) -> None:
     """All that a next version needs, which is not the pictures."""
     if reviewing:
         (folder / _REVIEWING).touch()
-    shutil.copyfile(release / MANIFEST, folder / MANIFEST)
-    manifest = read_manifest(folder)
-    tables = {table_file(name) for name in (HISTORY, DRAFTS, BANK)} & manifest.checksums.keys()
-    names = [LEDGER, DIMENSIONS, *tables]
+    listed, ledger = release.manifest.checksums, read_ledger(release)
+    if not all(ledger.get(entry.item.id, {}).get("dimension") for entry in release.entries):
+        raise InputError(
+            f"{release.folder / LEDGER} lacks items of its release. Fetch the release again."
+        )
+    release.dimensions()
+    shutil.copyfile(release.folder / MANIFEST, folder / MANIFEST)
+    tables = {table_file(name) for name in (HISTORY, DRAFTS, BANK)} & listed.keys()
     # Vectors only save time.
-    if (release / VECTORS).exists() and VECTORS in manifest.checksums:
-        names.append(VECTORS)
-    for name in names:
+    vectors = {VECTORS} & listed.keys() if (release.folder / VECTORS).exists() else ()
+    for name in (LEDGER, DIMENSIONS, *tables, *vectors):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(verified_file(release, manifest, name), folder / name)
-    for name in manifest.data_files():
-        verified_file(release, manifest, name)
-    read_dimensions(release / DIMENSIONS)
-    records, ledger = released_records(release, manifest), read_ledger(release / LEDGER)
-    if not all(ledger.get(record["id"], {}).get("dimension") for record in records):
-        raise InputError(f"{release / LEDGER} lacks items of its release. Fetch the release again.")
-    (folder / _ROWS).write_text(json.dumps(records), "ascii")
+        shutil.copyfile(release.file(name), folder / name)
+    for name in release.manifest.data_files():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(pq.read_table(release.folder / name, columns=ENTRY_COLUMNS), folder / name)
 
 
 def entry_assignment(entry: dict[str, Any]) -> Assignment:
@@ -75,8 +66,12 @@ class Earlier:
     folder: Path
 
     @cached_property
+    def _release(self) -> Release:
+        return Release.open(self.folder, verified=False)
+
+    @property
     def manifest(self) -> Manifest:
-        return read_manifest(self.folder)
+        return self._release.manifest
 
     @property
     def manifest_hash(self) -> str:
@@ -84,16 +79,15 @@ class Earlier:
 
     @cached_property
     def dimensions(self) -> DimensionSet:
-        return read_dimensions(self.folder / DIMENSIONS)
+        return self._release.dimensions()
 
     @cached_property
     def ledger(self) -> Ledger:
-        return read_ledger(self.folder / LEDGER)
+        return read_ledger(self._release)
 
     @cached_property
-    def rows(self) -> dict[str, Row]:
-        records = json.loads((self.folder / _ROWS).read_bytes())
-        return {record["id"]: as_row(record) for record in records}
+    def rows(self) -> dict[str, Entry]:
+        return {entry.item.id: entry for entry in self._release.entries}
 
     @property
     def vectors(self) -> Path | None:
@@ -103,7 +97,7 @@ class Earlier:
         return (self.folder / table_file(table)).exists()
 
     def table(self, name: str) -> list[dict[str, Any]]:
-        return read_records(self.folder / table_file(name)) if self.has(name) else []
+        return list(read_rows(self.folder / table_file(name))) if self.has(name) else []
 
     @property
     def reviewing(self) -> bool:

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from ...schemas.dimensions import Assignment
 from ...schemas.item import Item
+from ...schemas.release_reader import Entry
 from ..duplicates.wording import words
 from .matching import Subject, marks, short_digest
-from .rows import Row
 
 HISTORY = "history"
 
@@ -66,7 +66,7 @@ def links_sought(item: Item) -> set[str]:
     return links(item) | {short_digest(m.alias) for m in item.media if m.kind != "frame"}
 
 
-def trace(row: Row, voted: Assignment, before: Trace | None) -> Trace:
+def trace(row: Entry, voted: Assignment, before: Trace | None) -> Trace:
     item = row.item
     own = links(item) | {row.group, *(before.links if before else ())}
     named = (item.id, item.source, item.source_id, row.split, row.dimension)

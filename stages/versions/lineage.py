@@ -7,13 +7,13 @@ from functools import cached_property
 import pyarrow as pa
 
 from ...schemas.item import reason_code
+from ...schemas.release_reader import Entry, entry_of
 from ..release.contents import Contents
 from ..release.writer import Provenance
 from .carried_over import SPLIT_CONFLICT, CarriedOver
 from .changes import compare
 from .earlier import INDUCING_PROMPTS, Earlier
 from .history import HISTORY, history_table, trace
-from .rows import Row
 
 _INDUCING_ROLES = ("proposer", "assigner", "reviewer")
 # How far a split may lie from its share before that is worth a word.
@@ -27,10 +27,12 @@ class Lineage:
     contents: Contents
 
     @cached_property
-    def _rows(self) -> dict[str, Row]:
+    def _rows(self) -> dict[str, Entry]:
         own = self.contents
         return {
-            i.id: Row(i, i.content_hash, own.dimension_of(i), own.groups[i.id], own.split_of(i))
+            i.id: entry_of(
+                i, i.content_hash, own.dimension_of(i), own.groups[i.id], own.split_of(i)
+            )
             for i in own.kept
         }
 

@@ -3,9 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from ...core.errors import InputError
 from ...core.hashing import digest
 from ...schemas.item import Item
+from ...schemas.release import LEDGER, LEDGER_SCHEMA
+from ...schemas.release_reader import Release
+
+# A ledger's entries by id.
+Ledger = dict[str, dict[str, Any]]
 
 _MARKS = 3
 
@@ -83,3 +90,11 @@ def _sole_mark(subjects: Sequence[Subject], at: int) -> _Key:
     """A part that several items have says nothing about which is which."""
     counts = Counter(subject.marks[at] for subject in subjects)
     return lambda subject: subject.marks[at] if counts[subject.marks[at]] == 1 else None
+
+
+def read_ledger(release: Release) -> Ledger:
+    """With None in the columns that an older release lacks."""
+    blank, entries = dict.fromkeys(LEDGER_SCHEMA.names), release.ledger.to_pylist()
+    if not all(entry.get("id") for entry in entries):
+        raise InputError(f"{release.folder / LEDGER} is damaged. Fetch or build the release again.")
+    return {entry["id"]: blank | entry for entry in entries}

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
@@ -22,9 +23,9 @@ from benchloom.evaluator.scorers import score_reply
 from benchloom.evaluator.simulated.reasons import read_reasoned
 from benchloom.evaluator.simulated.written_actions import read_action_text
 from benchloom.evaluator.simulated.written_plans import MOST_STEPS, read_plan
-from benchloom.evaluator.suite import Entry
 from benchloom.evaluator.tool_use.tool_lists import read_tools
 from benchloom.schemas.item import Item
+from benchloom.schemas.release_reader import entry_of
 from benchloom.worlds.actions import Action, InvalidActionError, read_action
 from benchloom.worlds.payloads import Permutation, Real, Several, Whole, Word
 
@@ -149,7 +150,7 @@ def test_a_model_that_repeats_one_character_is_read_at_once():
 @pytest.mark.parametrize(("truth", "reply"), [("1E+999", "5"), ("1E-999", "0")])
 def test_a_truth_that_no_float_holds_is_still_compared(truth, reply):
     item = Item("s", "", answer=truth, answer_type="number")
-    entry = Entry(item, "", "", "", {"metric": "mean_relative_accuracy"})
+    entry = entry_of(replace(item, scoring='{"metric": "mean_relative_accuracy"}'))
     assert score_reply(entry, SavedReply(reply), None).score == 0
 
 

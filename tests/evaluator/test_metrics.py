@@ -1,4 +1,6 @@
 import base64
+import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,8 +15,8 @@ from benchloom.evaluator.intervals import (
 )
 from benchloom.evaluator.outcomes import SavedReply
 from benchloom.evaluator.scorers import score_reply
-from benchloom.evaluator.suite import Entry
 from benchloom.schemas.item import Item
+from benchloom.schemas.release_reader import entry_of
 from benchloom.stages.sources.values import as_json
 
 MASK = base64.b64encode(corner_mask()).decode()
@@ -24,7 +26,7 @@ MRA = {"metric": "mean_relative_accuracy"}
 def outcome(kind, answer, reply, scoring, coordinates=None, size=None):
     item = Item("s", "", answer=answer, answer_type=kind, scoring=as_json(scoring))
     saved = SavedReply(reply, picture_size=size)
-    return score_reply(Entry(item, "", "", "", scoring), saved, coordinates)
+    return score_reply(entry_of(replace(item, scoring=json.dumps(scoring))), saved, coordinates)
 
 
 @pytest.mark.parametrize(

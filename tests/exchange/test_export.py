@@ -26,7 +26,7 @@ from support.model_server import Http, Say
 from benchloom import api
 from benchloom.core.hashing import bytes_digest
 from benchloom.evaluator.portable import headline, score_one
-from benchloom.evaluator.suite import open_suite
+from benchloom.schemas.release_reader import Release
 from benchloom.stages.results.matching import ItemIndex
 from benchloom.stages.results.read import Reader, result_files
 
@@ -300,7 +300,7 @@ def test_sheets_of_vlmevalkit_are_scored_as_the_replies_were(ours, exports, repl
 
 
 def read_scores(release, path):
-    reader = Reader(ItemIndex.of_suite(open_suite(release)))
+    reader = Reader(ItemIndex.of_release(Release.open(release)))
     return reader.scores(result_files([path], path.parent, "score"))
 
 

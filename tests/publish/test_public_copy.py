@@ -18,10 +18,10 @@ from support.public_copies import asked_on, everything_in
 
 from benchloom import api
 from benchloom.core.hashing import digest, folder_digests
-from benchloom.evaluator.suite import open_suite
 from benchloom.publish import public_copy
 from benchloom.schemas.hidden_items import hidden_items
 from benchloom.schemas.item import Item, Medium
+from benchloom.schemas.release_reader import Release
 from benchloom.stages.audit.release import audit_release
 from benchloom.stages.release import tables
 from benchloom.stages.release.contents import media_cells
@@ -173,7 +173,7 @@ def test_an_open_split_stays_as_it_is(derive):
     # One of its pictures is too small for the audit.
     public = derive(release, hide_answers="test", force=True)
     assert (public / name).read_bytes() == (release / name).read_bytes()
-    assert {e.item.answer for e in open_suite(public, "test").entries} == {None}
+    assert {e.item.answer for e in Release.open(public, "test").entries} == {None}
     assert {row["id"] for row in table(public, name)} < {row["id"] for row in table(public)}
 
 

@@ -6,10 +6,10 @@ import yaml
 from support import Project, rows_of
 
 from benchloom import api
-from benchloom.evaluator.suite import open_suite
 from benchloom.publish.public_copy import Form
 from benchloom.publish.without_media import row_without_media
 from benchloom.schemas.release import Published
+from benchloom.schemas.release_reader import Release
 from benchloom.schemas.simulated.key import Start
 from benchloom.schemas.simulated.recipe import Tabletop
 from benchloom.stages.simulated.tabletop import Place
@@ -60,7 +60,7 @@ def test_no_tier_or_type_keeps_to_one_answer_place_or_track(options):
 
 
 def test_a_hidden_form_has_no_start_seed_or_reason(built, tmp_path):
-    suite = open_suite(built.release)
+    suite = Release.open(built.release)
     Form(suite, Published(repo="lab/desk", hidden=["dev", "test"])).write({}, tmp_path, False)
     secrets = {row["state_hash"] for row in rows_of(built.release)}
     for row in rows_of(tmp_path):

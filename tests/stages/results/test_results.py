@@ -8,7 +8,7 @@ from support import Project, embedded_rows
 from support.evaluation import outcomes, right_replies, with_vectors
 
 from benchloom import api
-from benchloom.evaluator.suite import open_suite
+from benchloom.schemas.release_reader import Release
 from benchloom.stages.results.matching import ItemIndex
 from benchloom.stages.results.past import deal_folds
 from benchloom.stages.results.read import Reader, result_files
@@ -27,7 +27,7 @@ def release(tmp_path_factory):
 
 
 def scores(release, path, source="sums"):
-    reader = Reader(ItemIndex.of_suite(open_suite(release)), source)
+    reader = Reader(ItemIndex.of_release(Release.open(release)), source)
     found = reader.scores(result_files([path], path.parent, "score"))
     ids = {item: row["source_id"] for item, row in reader.index.rows.items()}
     return {model: {ids[item]: v for item, v in own.items()} for model, own in found.items()}

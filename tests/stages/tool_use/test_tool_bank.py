@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from support import SHARED, needs_shared
 
 from benchloom.core.errors import InputError
-from benchloom.evaluator.suite import Entry
 from benchloom.evaluator.tool_use.replies import SceneRules
 from benchloom.evaluator.verdicts import Verdicts
+from benchloom.schemas.release_reader import entry_of
 from benchloom.schemas.tool_use.key import SceneKey
 from benchloom.schemas.tool_use.names import hinted_at, singular_name, tidy_name, tool_key, unnamed
 from benchloom.schemas.tool_use.recipe import Tools
@@ -116,7 +116,7 @@ def test_a_reply_may_spell_a_tool_otherwise_or_name_its_kind_if_that_is_clear(pr
     key = SceneKey(targets=targets, steps=[1, 2, 3, 4], distractors=["hacksaw", "c clamp"])
     scene = SceneDraft(set_id="s", slot=0, round=1, size=4, trade="", task="", key=key)
     item = scene.item(bank, None, None)
-    entry, key = Entry(item, "", "", "", {}), SceneKey.model_validate_json(item.scoring)
+    entry, key = entry_of(item), SceneKey.model_validate_json(item.scoring)
 
     def outcome(reply, task="planning"):
         return SceneRules(task).outcome(entry, key, reply, Verdicts([], None))

@@ -12,13 +12,13 @@ from support.chat import SKILLS, skill_rows
 from support.model_server import Say, by_first_word
 
 from benchloom import api
-from benchloom.evaluator.suite import open_suite
 from benchloom.publish.public_copy import PublicCopy
 from benchloom.schemas.decisions import Decision, add_decision
 from benchloom.schemas.dimensions import Assignment
 from benchloom.schemas.item import Item
 from benchloom.schemas.recipe import Select
 from benchloom.schemas.release import Published
+from benchloom.schemas.release_reader import Release
 from benchloom.stages.dimensions.reviewed import honour_labels
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.refill import Standing, select_around
@@ -232,7 +232,7 @@ def test_a_form_without_media_or_answers_is_filled_again_and_a_label_can_be_undo
     first = version(project, 1, rows, **settings)
     published = Published(repo="o/n", without_media=["a"], hidden=["test"])
     (form := project.folder / "form").mkdir()
-    PublicCopy(open_suite(first.release), published).write({}, form, link=False)
+    PublicCopy(Release.open(first.release), published).write({}, form, link=False)
     assert not any(row["images"] for row in rows_of(form))
     voted = next(entry for entry in table(first.release) if entry["fate"] == "not_selected")
     name = next(name for name in first.dimensions if name != voted["dimension"])
