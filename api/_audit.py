@@ -38,7 +38,7 @@ def audit(
 ) -> AuditResult:
     """Check a release, files, a Hub dataset or a recipe's sources. A failed audit is no error."""
     from ..evaluator.calling import calling
-    from ..schemas.evaluation import EvalSettings, load_settings
+    from ..schemas.evaluation import SECTIONS, load_settings, settings_model
     from ..schemas.recipe_file import refuse_overrides
     from ..stages.audit.blind import answerable_blind, askable
     from ..stages.audit.page import BLIND, require_room_for_audit, write_audit
@@ -51,7 +51,7 @@ def audit(
         raise InputError("--limit is at least 1, and goes with --model.")
     with explained(), tempfile.TemporaryDirectory() as work:
         file = optional_path(config) or recipe_among(targets)
-        unread = ("play", "agent") if model else EvalSettings.model_fields
+        unread = list(SECTIONS if model else settings_model().model_fields)
         refuse_overrides(overrides, dict.fromkeys(unread, "`eval`" if model else "--model"))
         asking = load_settings(file, model_overrides(overrides), [model]) if model else None
         if folder:

@@ -43,6 +43,7 @@ def eval_agent(
     from ..evaluator.eval_agent.job import AgentJob
     from ..evaluator.eval_agent.sandbox import require_sandbox
     from ..evaluator.eval_agent.writing import Writer
+    from ..evaluator.kinds import Evaluation
     from ..evaluator.views import viewing
     from ..schemas.evaluation import load_settings
     from ..schemas.output_files import require_room
@@ -76,7 +77,9 @@ def eval_agent(
             job = AgentJob(writer, opened, notes, samples, limit, reader.source)
             if model:
                 target, root = caller.endpoint(model), optional_path(media_root)
-                with viewing(job.asked, settings, root, folder / CALLS) as views:
+                with viewing(
+                    job.asked, Evaluation(settings=settings), root, folder / CALLS
+                ) as views:
                     replies = job.write_inference(target, views)
             result = job.write_scorer(replies, given)
             result["warnings"] = opened.manifest.audit_notes + reader.notes + result["warnings"]

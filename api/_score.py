@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
 from ._arguments import (
@@ -8,10 +9,6 @@ from ._arguments import (
     listed,
     local_path,
     optional_path,
-    read_coordinates,
-    read_match,
-    read_rules,
-    read_task,
     release_path,
 )
 from ._results import ScoreResult
@@ -40,75 +37,60 @@ def score(
 ) -> ScoreResult:
     """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
     from ..evaluator.eval_agent.sandbox import Code
-    from ..evaluator.idle_settings import require_points, require_used_in_scoring
+    from ..evaluator.kinds import Evaluation, read_options
     from ..evaluator.leaderboard import closed_part, leaderboard, require_room_for_scores
-    from ..evaluator.run import require_task
+    from ..evaluator.run import USUAL_TASK, require_task
     from ..evaluator.scoring import Scorer
-    from ..evaluator.tool_use.ceiling import Detections
-    from ..evaluator.tool_use.replies import SceneRules
-    from ..evaluator.verdicts import Verdicts
-    from ..exchange.agentic_mme.run_folders import RunFolders
-    from ..schemas.evaluation import load_settings
+    from ..schemas.evaluation import load_settings, require_used_in_scoring
     from ..schemas.release_reader import Release
     from ..stages.results.matching import ItemIndex, require_known_order
-    from ..stages.results.read import Reader, result_files
+    from ..stages.results.read import FOLDERS, Reader, result_files
 
-    folder, chosen = optional_path(out), read_coordinates(coordinates)
-    marking = read_rules(rules)
+    folder = optional_path(out)
+    options: dict[str, Any] = {"coordinates": coordinates, "task": task, "match": match}
+    options |= {"detector": detector, "rules": rules, "runs_out": runs_out, "scorer": scorer}
+    options = read_options(options)
     if judge and not folder:
         raise InputError("--judge needs --out, where its verdicts are kept.")
     with explained():
         settings = load_settings(optional_path(config), overrides, [judge] if judge else [])
         opened = Release.open(release_path(release), split)
         require_used_in_scoring(overrides, bool(judge))
-        if coordinates:
-            require_points(opened)
         if folder:
             require_room_for_scores(folder, opened.manifest.name)
         code = Code.read(local_path(scorer), sandbox) if scorer else None
-        if rules or runs_out:
-            opened.require_tasks("--rules" if rules else "--runs-out")
-        reader = Reader(ItemIndex.of_release(opened), source, task=read_task(task))
-        runs = RunFolders(opened, reader)
-        others = [own for own in listed(predictions, "--predictions") if not runs.take(own)]
+        reader = Reader(ItemIndex.of_release(opened), source, task=options["task"])
+        layouts = [own(opened, reader) for own in FOLDERS.values()]
+        given = listed(predictions, "--predictions")
+        others = [own for own in given if not any(layout.take(own) for layout in layouts)]
         files = result_files(others, Path.cwd(), "response")
-        replies = runs.beside(reader.replies(files) if others else {})
+        replies = reader.replies(files) if others else {}
+        for layout in layouts:
+            replies = layout.beside(replies)
         require_known_order(opened, reader.index)
-        scenes = SceneRules.of(reader.task, read_match(match))
+        stores = list(dict.fromkeys([*(own.path.parent for own in files), *filter(None, [folder])]))
+        options["task"] = reader.task
+        evaluation = Evaluation(options, settings, judge, stores, folder, on_progress)
         if folder:
-            require_task(folder, scenes.task)
-        if scenes.task == "recognition":
-            opened = opened.for_task(scenes.task)
+            require_task(folder, reader.task or USUAL_TASK)
         hidden = {*opened.hidden_splits, *reader.index.hidden_splits}
-        opened = closed_part(opened, hidden, reader.notes).first(limit)
-        stores = dict.fromkeys([*(file.path.parent for file in files), *filter(None, [folder])])
-        verdicts, spend = Verdicts(stores, judge), {}
-        detections = Detections(stores, detector)
-        if detector:
-            from ..evaluator.calling import pinned
-
-            opened.require_scenes("--detector")
-            looking = pinned("detector", detector, detections.revision)
-            detections.look(looking, opened, folder, on_progress)
+        opened = closed_part(evaluation.admitted(opened), hidden, reader.notes).first(limit)
+        evaluation.prepare(opened)
+        spend = {}
         if judge and folder:
-            from ..evaluator.agent_tasks.grading import judge_traces
             from ..evaluator.calling import calling
-            from ..evaluator.judge import judge_replies
-            from ..evaluator.tool_use.name_judge import judge_names
 
             with calling(folder, settings, on_progress) as caller:
                 judging = caller.endpoint(judge)
-                judge_replies(caller, judging, opened.entries, replies, verdicts)
-                judge_names(caller, judging, opened.entries, replies, verdicts, scenes)
-                judge_traces(caller, judging, opened, replies, verdicts, marking)
+                for kind, own in evaluation.grouped(opened.entries).items():
+                    kind.judge(caller, judging, opened, own, replies)
                 spend = caller.spend()
-        scoring, ceiling = (
-            Scorer(opened, verdicts, chosen, code, scenes, marking),
-            detections.ceiling(opened.entries),
-        )
-        board = leaderboard(
-            scoring, replies, folder, reader.notes, ceiling, optional_path(runs_out)
-        )
+        scoring = Scorer(opened, evaluation, code)
+        outcomes = scoring.outcomes(replies)
+        for layout in layouts:
+            if runs_out:
+                layout.write(local_path(runs_out), opened, replies, outcomes)
+        board = leaderboard(scoring, replies, outcomes, reader.notes)
     if not any(figures["counts"]["askable"] for figures in board["models"].values()):
         board["errors"].append("none of these items can be scored. The warnings say why.")
     return ScoreResult(**board, spend=spend)

@@ -2,10 +2,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from ..core.errors import InputError, excerpt
-from ._arguments import explained, one_of, read_match, read_task
+from ..core.errors import InputError, excerpt, one_of
+from ..evaluator.tool_use.names import Match, Task
+from ._arguments import explained
 
 _MOST_K = 200
 
@@ -37,7 +38,9 @@ def score_tools(
     from ..exchange.phystool.scoring import ToolFiles, read_labels, read_predictions
 
     by_paper = one_of(rules, ("paper", "upstream"), "--rules") == "paper"
-    matcher, wanted, ks = read_match(match) or "fuzzy", read_task(task), _read_k(k)
+    matcher: Match = one_of(match, get_args(Match), "--match") or "fuzzy"
+    wanted: Task | None = one_of(task, get_args(Task), "--task")
+    ks = _read_k(k)
     notes: list[str] = []
     with explained():
         scenes = read_labels(str(labels), None if aliases is None else str(aliases), notes)

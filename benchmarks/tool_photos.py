@@ -31,8 +31,8 @@ from benchloom.stages.tool_use.bank import Bank
 from benchloom.stages.tool_use.collage import SIZE, scatter
 from benchloom.stages.tool_use.inspection import inspect
 from benchloom.stages.tool_use.role_models import SceneModels
-from benchloom.stages.tool_use.scene_context import Workshop
-from benchloom.stages.tool_use.scene_draft import Scene
+from benchloom.stages.tool_use.scene_context import SceneContext
+from benchloom.stages.tool_use.scene_draft import SceneDraft
 from benchloom.stages.tool_use.tool_pictures import ToolPictures, read_tool_pictures
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -43,7 +43,7 @@ PAIRS = 50
 PAIRS_WHEN_TILED = 12
 
 
-def _scenes(tool_pictures: ToolPictures, blobs: BlobStore, pairs: int) -> list[Scene]:
+def _scenes(tool_pictures: ToolPictures, blobs: BlobStore, pairs: int) -> list[SceneDraft]:
     """Slot 0 is whole, and slot 1 lacks a tool."""
     scenes = []
     for number in range(pairs):
@@ -51,7 +51,7 @@ def _scenes(tool_pictures: ToolPictures, blobs: BlobStore, pairs: int) -> list[S
         for slot in (0, 1):
             made = scatter({name: tool_pictures.of([name]) for name in names[slot:]}, number, 0.25)
             key = SceneKey(targets=names[:1], steps=[1], distractors=names[1:])
-            scene = Scene(
+            scene = SceneDraft(
                 set_id=str(number), slot=slot, round=1, size=1, trade="", task="", key=key
             )
             scene.picture = blobs.put_file(io.BytesIO(scaled_jpeg(made.image, max(SIZE))))
@@ -84,7 +84,7 @@ def _judge(
         crew = SceneModels(Client(ReplyCache(work / "replies"), account, Prompts(), 1), roles)
         settings = Tools(procedures="library", one_by_one=True)
         unstored = (lambda stage, key, compute: compute(), lambda stage, amount: None)
-        shop = Workshop(
+        shop = SceneContext(
             settings, 0, crew, Bank(), tool_pictures, model if detects else None, blobs, *unstored
         )
         inspect(shop, scenes, 0)

@@ -14,7 +14,8 @@ from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
 from benchloom.agent_tools.pictures.workbench import Workbench
 from benchloom.core.media.pictures import decode_picture
 from benchloom.models.ocr import read_lines
-from benchloom.schemas.agent_tasks.records import VIEW_SIDE, trace_key
+from benchloom.schemas.agent_tasks.key import trace_key
+from benchloom.schemas.agent_tasks.records import VIEW_SIDE
 from benchloom.schemas.release_reader import Release
 
 # A smaller picture is enlarged to this, whichever side of the comparison it is on.

@@ -20,7 +20,7 @@ from benchloom import api
 from benchloom.schemas.recipe import Select
 from benchloom.schemas.release_reader import Release
 from benchloom.stages.fidelity.stored_pool import stored_pool
-from benchloom.stages.selection.refill import Standing, select_around
+from benchloom.stages.selection.refill import CarriedPlaces, select_around
 from benchloom.stages.selection.select import select_items
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
@@ -123,7 +123,7 @@ def _estimates(data: Path, work: Path) -> None:
         before, after = (Select(size=own, method="random") for own in (200, size))
         errors = []
         for seed in range(DRAWS):
-            standing = Standing(
+            standing = CarriedPlaces(
                 select_items(first, before, seed).weights, dict.fromkeys(first.ids, "first")
             )
             extended = select_around(pool, standing, after, seed, None)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..api import ScoreResult
 from .terminal import print_table
 
 _HEADINGS = ("level", "tasks", "accuracy", "S", "V", "order", "calls", "overthink")
@@ -12,8 +13,8 @@ def _shown(value: float | None, scale: int = 100, digits: int = 1) -> str:
     return "-" if value is None else f"{scale * value:.{digits}f}"
 
 
-def print_traces(levels: Mapping[str, Any], rules: str | None) -> None:
-    print(f"  by the {rules} rules:\n")
+def print_traces(result: ScoreResult, levels: Mapping[str, Any]) -> None:
+    print(f"  by the {result.rules} rules:\n")
     rows = [
         (
             name,

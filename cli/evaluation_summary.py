@@ -1,14 +1,25 @@
 """What `eval`, `score`, `fidelity` and `eval-agent` print."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from ..api import AgentResult, FidelityResult, ScoreResult
-from ..evaluator.scope import scope_words
-from .agent_tasks import print_traces
+from ..core.registry import Registry
+from ..evaluator.summary import scope_words
 from .figures import ranged
-from .simulated import print_play
 from .terminal import plain, print_spend, print_table
-from .tool_use import print_ceiling, print_figures
 
 _STATUSES = ("scored", "unparsed", "truncated", "error", "missing", "unscorable")
+# By their name in a model's figures, or in the result.
+_FIGURES: Registry[Callable[[ScoreResult, Mapping[str, Any]], None]] = Registry(
+    "part of the figures",
+    {
+        "tools": "cli.tool_use:print_scenes",
+        "ceiling": "cli.tool_use:print_ceiling",
+        "play": "cli.simulated:print_play",
+        "traces": "cli.agent_tasks:print_traces",
+    },
+)
 
 
 def _number(value: float | None) -> str:
@@ -22,8 +33,8 @@ def print_scores(result: ScoreResult) -> None:
         _print_models(result)
     else:
         print("None of these items can be scored here; the warnings say why.")
-    if result.ceiling:
-        print_ceiling(result.ceiling)
+    for name in (name for name in _FIGURES if getattr(result, name, None)):
+        _FIGURES[name](result, getattr(result, name))
     print_spend(result.spend)
     if result.page:
         print(f"Page:    {result.page}")
@@ -52,13 +63,8 @@ def _print_models(result: ScoreResult) -> None:
             f"pool estimate {ranged(estimate)}{doubt}"
         )
         print(f"  over {counts['denominator']:,} of {counts['items']:,} items: {outcomes}")
-        if tools := model.get("tools"):
-            print(f"  {result.task} in {tools['scenes']:,} scenes of tool use:\n")
-            print_figures(tools)
-        if play := model.get("play"):
-            print_play(play)
-        if traces := model.get("traces"):
-            print_traces(traces, result.rules)
+        for kind in filter(model.get, _FIGURES):
+            _FIGURES[kind](result, model[kind])
     places = {name: at for at, name in enumerate(models)}
     for pair in result.comparisons:
         if places[pair["second"]] == places[pair["first"]] + 1:

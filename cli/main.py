@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from .. import api
-from . import audit, diff, evaluation, exchange, publish, review, terminal
+from ..core.registry import Registry
+from . import terminal
 from .build_summary import print_build, print_init
 from .options import AsJson, Overrides, explaining_errors
 
@@ -71,8 +72,20 @@ def build(
         raise typer.Exit(1)
 
 
-for commands in (audit, review, diff, evaluation, exchange, publish):
-    app.add_typer(commands.app)
+_COMMANDS: Registry[typer.Typer] = Registry(
+    "command",
+    {
+        "audit": "cli.audit:app",
+        "review": "cli.review:app",
+        "diff": "cli.diff:app",
+        "eval": "cli.evaluation:app",
+        "score-tools": "cli.tool_use:app",
+        "export": "cli.export:app",
+        "publish": "cli.publish:app",
+    },
+)
+for commands in _COMMANDS.values():
+    app.add_typer(commands)
 
 
 def main() -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..api import ScoreResult
 from ..evaluator.simulated.metrics import part_name, switch_words
 from .figures import ranged
 from .terminal import plain, print_table
 
 
-def print_play(play: Mapping[str, Any]) -> None:
+def print_play(result: ScoreResult, play: Mapping[str, Any]) -> None:
     if switches := switch_words(play["switches"]):
         print(plain(f"  played with {switches}"))
     print()

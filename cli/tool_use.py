@@ -1,14 +1,23 @@
-"""The figures of tool use, in the terminal."""
+"""The command that scores files of tool use, and the figures of tool use in the terminal."""
 
+import json
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from ..api import ToolScores
+import typer
+
+from .. import api
+from ..api import ScoreResult, ToolScores
 from ..evaluator.tool_use.metrics import figure_title
+from . import options, terminal
 from .figures import ranged
+from .options import explaining_errors
 from .terminal import plain, print_table
 
 Figures = Mapping[str, Any]
+
+app = typer.Typer()
 
 
 def _points(figure: Figures) -> str:
@@ -72,7 +81,12 @@ def _print_control(control: Figures, shown: list[str]) -> None:
     print_table(("figure", *counted, "difference", "at equal targets"), rows)
 
 
-def print_ceiling(ceiling: Figures) -> None:
+def print_scenes(result: ScoreResult, figures: Figures) -> None:
+    print(f"  {result.task} in {figures['scenes']:,} scenes of tool use:\n")
+    print_figures(figures)
+
+
+def print_ceiling(result: ScoreResult, ceiling: Figures) -> None:
     print(
         plain(
             f"Perception ceiling: {ceiling['detector']} at a threshold of "
@@ -90,3 +104,30 @@ def print_ceiling(ceiling: Figures) -> None:
     print_table(("threshold", *map(figure_title, names)), rows)
     if ceiling["control"]:
         _print_control(ceiling["control"], ["recall"])
+
+
+@app.command()
+def score_tools(
+    labels: Annotated[Path, typer.Argument(help="Labels, as in corrected_tools.json.")],
+    predictions: Annotated[Path, typer.Option(help="One model's results on one task.")],
+    aliases: Annotated[Path | None, typer.Option(help="As in final_matching_info.json.")] = None,
+    rules: Annotated[str, typer.Option(help="paper, or upstream: the released code's.")] = "paper",
+    match: Annotated[
+        str | None, typer.Option(help=options.MATCH_HELP, show_default="fuzzy")
+    ] = None,
+    k: Annotated[str, typer.Option(help="The lengths for SR@k.")] = "1,2,3",
+    task: Annotated[
+        str | None, typer.Option(help=options.TASK_HELP, show_default="as the file shows")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Score files in PhysTool-Bench's own formats."""
+    with explaining_errors(as_json):
+        result = api.score_tools(
+            labels, predictions, aliases=aliases, rules=rules, match=match, k=k, task=task
+        )
+    terminal.result(result, False, _print_layout if as_json else print_tool_scores)
+
+
+def _print_layout(result: api.ToolScores) -> None:
+    print(json.dumps(result.scores, default=str))

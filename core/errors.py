@@ -1,7 +1,8 @@
 """Failures that users can act on. Commands print these without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -63,3 +64,22 @@ def first_fault(error: ValidationError) -> str:
     fault = error.errors()[0]
     place = ".".join(map(str, fault["loc"]))
     return f"{place}{': ' if place else ''}{fault['msg'].removeprefix('Value error, ')}"
+
+
+T = TypeVar("T", bound=str)
+
+
+def one_of(written: str | None, known: Sequence[T], option: str) -> T | None:
+    if written is not None and written.lower() not in known:
+        raise InputError(f"{option} {written}: unknown. {suggestion(written, known)}")
+    return next((name for name in known if name == (written or "").lower()), None)
+
+
+def require_format(stored: object, newest: int, what: str) -> None:
+    """Of a part of a file, whose name the caller puts before the message."""
+    written = stored.get("format") if isinstance(stored, dict) else None
+    if isinstance(written, int) and written > newest:
+        raise InputError(
+            f"has {what} format {written}, and this version of Benchloom reads format {newest}. "
+            "Upgrade Benchloom."
+        )

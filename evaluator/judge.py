@@ -13,8 +13,7 @@ from ..schemas.release_reader import Entry
 from .answers.passages import visible
 from .answers.words import text_key
 from .calling import Caller
-from .outcomes import Replies
-from .scoring import settled_outcome
+from .outcomes import Replies, settled_outcome
 from .verdicts import MOST_CONTROLS, Verdicts, outcome_without_judge, verdict_key
 
 # Of a longer reply the judge sees the end, where the answer is.
@@ -42,7 +41,6 @@ def judge_replies(
     due = {
         verdict_key(entry, reply.response): (entry, reply.response)
         for entry in entries
-        if entry.item.answer_type == "open"
         for own in replies.values()
         if (reply := own.get(entry.item.id))
         and not settled_outcome(entry, reply)

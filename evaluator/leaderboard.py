@@ -1,7 +1,7 @@
 """The result of `score` and `eval`, and its files."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +9,16 @@ from ..core.errors import InputError, excerpt
 from ..core.files import write_json, write_text
 from ..core.pages import picture_url, render
 from ..schemas.output_files import require_room
-from ..schemas.release_reader import Release
-from .agent_tasks.items import is_task
-from .agent_tasks.metrics import trace_figures
+from ..schemas.release_reader import Entry, Release
 from .baselines import is_baseline
-from .outcomes import Replies
+from .outcomes import Outcome, Outcomes, Replies
 from .ranking import askable_items
 from .run import FORMAT, SCORES, SUMMARY
-from .scope import scope_words
 from .score_table import write_scores
 from .scorers import PARSER_VERSION
-from .scoring import Outcomes, Scorer
-from .simulated.items import is_episode
-from .simulated.metrics import part_name, play_figures, switch_words
-from .storyboards import Storyboard
-from .summary import Summary
-from .tool_use.metrics import figure_title
-from .warnings import failures, first_failures, mixed_play, score_warnings
+from .scoring import Scorer
+from .summary import Summary, scope_words
+from .warnings import failures, first_failures, score_warnings
 
 _PAGE = "leaderboard.html"
 
@@ -56,31 +49,23 @@ def closed_part(release: Release, hidden: Collection[str], notes: list[str]) -> 
 
 
 def leaderboard(
-    scorer: Scorer,
-    replies: Replies,
-    out: Path | None,
-    notes: Sequence[str],
-    ceiling: dict[str, Any] | None = None,
-    runs_out: Path | None = None,
+    scorer: Scorer, replies: Replies, outcomes: Outcomes, notes: Sequence[str]
 ) -> dict[str, Any]:
-    """`runs_out` gets the attempts at agents' tasks, as Agentic-MME's run folders."""
-    release = scorer.release
-    outcomes = scorer.outcomes(replies)
+    release, evaluation = scorer.release, scorer.evaluation
     summary = Summary(release, outcomes, askable_items(scorer, outcomes))
-    models = summary.models()
-    rules, has_scenes = scorer.scenes, any(entry.scene for entry in release.entries)
-    has_worlds = any("world" in entry.scoring for entry in release.entries)
-    has_tasks = any(map(is_task, release.entries))
+    models, kinds = summary.models(), evaluation.grouped(release.entries)
+    places = {id(entry): at for at, entry in enumerate(release.entries)}
+
+    def part(own: Sequence[Outcome], entries: Iterable[Entry]) -> list[Outcome]:
+        return [own[places[id(entry)]] for entry in entries]
+
+    coded = []
     for model, figures in models.items():
-        counted = summary.tallies[model].outcomes
-        # Code in the parser's place gives a score and no names.
-        if has_scenes and not scorer.code and (own := rules.figures(release.entries, counted)):
-            figures["tools"] = own
-        if has_tasks:
-            figures["traces"] = trace_figures(release.entries, counted)
         figures["baseline"] = is_baseline(model)
-        if has_worlds:
-            figures["play"] = play_figures(release.entries, counted, replies[model])
+        for kind, own in kinds.items():
+            figures |= kind.figures(own, part(summary.tallies[model].outcomes, own), replies[model])
+        if scorer.code and not figures["baseline"]:
+            coded += part(outcomes[model], filter(scorer.is_coded, release.entries))
     manifest, code = release.manifest, scorer.code.name if scorer.code else None
     scope = {
         "release": manifest.name,
@@ -94,61 +79,38 @@ def leaderboard(
         "models": models,
         "comparisons": summary.comparisons(list(models)),
         "parser": PARSER_VERSION,
-        "judge": scorer.verdicts.judge,
+        "judge": evaluation.verdicts.judge,
         "scorer": code,
-        "task": rules.task if has_scenes else None,
-        "match": rules.match if rules.task == "recognition" else None,
-        "ceiling": ceiling,
-        "rules": scorer.traces if has_tasks else None,
+        **{
+            k: v for own in evaluation.evaluators for k, v in own.result(kinds.get(own, [])).items()
+        },
         "warnings": [
             *manifest.audit_notes,
             *notes,
-            *score_warnings(models),
-            *mixed_play(models),
+            *score_warnings(models, kinds),
+            *(line for kind, own in kinds.items() for line in kind.warnings(own, models)),
             *first_failures(outcomes),
         ],
-        "errors": failures(models, code) + scorer.verdicts.failures(),
+        "errors": failures(models, code, coded) + evaluation.verdicts.failures(),
     }
-    if runs_out:
-        from ..exchange.agentic_mme.run_writer import write_runs
-
-        write_runs(runs_out, release, replies, outcomes)
-    if out is None:
+    if (out := evaluation.out) is None:
         return result | {"page": None}
     write_scores(out / SCORES, release, outcomes, summary.tallies, scope)
     write_json(out / SUMMARY, {"format": FORMAT} | result)
-    tools = [(model, figures["tools"]) for model, figures in models.items() if "tools" in figures]
+    galleries = (
+        kind.gallery(release, own, replies, {m: part(outcomes[m], own) for m in models})
+        for kind, own in kinds.items()
+    )
     page = render(
-        "leaderboard.html",
-        name=release.manifest.name,
-        pool=sum(counts["pool"] for counts in release.manifest.dimensions.values()),
+        _PAGE,
+        name=manifest.name,
+        pool=sum(counts["pool"] for counts in manifest.dimensions.values()),
         result=result,
         scope=scope_words(scope),
-        tools=tools,
-        published=[name for _, own in tools[:1] for name in own["metrics"] if "_ordered" in name],
-        figure_title=figure_title,
-        plays={model: figures["play"] for model, figures in models.items() if has_worlds},
-        boards=_boards(release, replies, {model: outcomes[model] for model in models}),
-        traces=_traces(release, replies, {model: outcomes[model] for model in models}),
-        part_name=part_name,
-        switch_words=switch_words,
-        picture_url=picture_url,
         pairs={(pair["first"], pair["second"]): pair for pair in result["comparisons"]},
+        sections=[kind.template for kind in kinds if kind.template],
+        galleries=[own for own in galleries if own and own.boards],
+        picture_url=picture_url,
+        **{name: value for kind in kinds for name, value in kind.page_values(models).items()},
     )
     return result | {"page": write_text(out / _PAGE, page)}
-
-
-def _traces(release: Release, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:
-    if not any(map(is_task, release.entries)):
-        return []
-    from .agent_tasks.showing import trace_boards
-
-    return trace_boards(release, replies, outcomes)
-
-
-def _boards(release: Release, replies: Replies, outcomes: Outcomes) -> list[Storyboard]:
-    if not any(map(is_episode, release.entries)):
-        return []
-    from .simulated.showing import episode_boards
-
-    return episode_boards(release.entries, replies, outcomes)

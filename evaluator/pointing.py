@@ -42,7 +42,7 @@ def convention(entry: Entry, chosen: Coordinates | None) -> Coordinates:
     return chosen or own
 
 
-def score_points(entry: Entry, reply: SavedReply, chosen: Coordinates | None) -> Outcome:
+def score_points(entry: Entry, reply: SavedReply, chosen: Coordinates | None = None) -> Outcome:
     """A point is never read under another convention, however well it would then fit."""
     try:
         mask = _mask(entry.scoring["mask"]) if entry.scoring.get("mask") else None

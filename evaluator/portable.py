@@ -14,11 +14,8 @@ import numpy as np
 from ..schemas.dimensions import OTHER
 from ..schemas.item import Item
 from ..schemas.release_reader import Entry
-from ..schemas.tool_use.key import scene_key
 from .intervals import Figure, mean_of_means
-from .outcomes import SavedReply, Stop
-from .scoring import BuiltIn
-from .verdicts import Verdicts
+from .outcomes import Rule, SavedReply, Stop, no_scorer, outcome_by
 
 _ITEM_FIELDS = ("source", "id", "choices", "answer", "answers", "answer_type", "scoring")
 # What lmms-eval and VLMEvalKit put in the place of a reply.
@@ -52,6 +49,7 @@ def packed_key(entry: Entry, picture_size: tuple[int, int] | None) -> str:
     """All that scoring needs of an item, as one text that no harness will reshape or drop."""
     key = {
         "item": {name: getattr(entry.item, name) for name in _ITEM_FIELDS},
+        "kind": entry.kind,
         "content_hash": entry.content_hash,
         "dimension": entry.dimension,
         "group": entry.group,
@@ -60,18 +58,18 @@ def packed_key(entry: Entry, picture_size: tuple[int, int] | None) -> str:
     return json.dumps(key)
 
 
-def score_one(packed: str, response: str, reason: str = "") -> dict[str, Any]:
+def score_one(
+    rules: Mapping[str, Rule], packed: str, response: str, reason: str = ""
+) -> dict[str, Any]:
     """There is no `score` for an item that is left out: lmms-eval cannot average a null."""
     key = json.loads(packed)
-    item = Item(origin="", **key.pop("item"))
+    item, kind = Item(origin="", **key.pop("item")), key.pop("kind")
     scoring = json.loads(item.scoring or "{}")
-    entry = Entry(
-        item, key["content_hash"], key["dimension"], key["group"], "", scoring, scene_key(item)
-    )
+    entry = Entry(item, key["content_hash"], key["dimension"], key["group"], "", scoring, kind)
     reply = SavedReply(response, stop_of(response, reason), picture_size=key["picture_size"])
-    rules = BuiltIn(Verdicts((), None))
-    outcome = rules.outcome(entry, reply)
-    if outcome.status == "error" and rules.outcome(entry, SavedReply("")).score is not None:
+    rule = rules.get(kind, no_scorer)
+    outcome = outcome_by(rule, entry, reply)
+    if outcome.status == "error" and outcome_by(rule, entry, SavedReply("")).score is not None:
         # A failed call must never help.
         outcome = replace(outcome, score=0.0)
     result = {"id": item.id, **key, "status": outcome.status, "extracted": outcome.extracted}

@@ -9,8 +9,8 @@ from ..schemas.item import IMAGE_MARKER, reason_code
 from ..schemas.release_reader import Entry
 from .baselines import is_baseline
 from .intervals import Array
-from .outcomes import Outcome
-from .scoring import Outcomes, Scorer
+from .outcomes import Outcome, Outcomes
+from .scoring import Scorer
 
 LEAST_ANSWERED = 0.95
 _ANSWERED = ("scored", "unparsed", "truncated")

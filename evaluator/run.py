@@ -6,16 +6,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from ..core.errors import InputError
 from ..core.files import read_lines, write_lines, write_text
-from ..schemas.agent_tasks.records import TRACE_FORMAT, Trace
 from ..schemas.release_reader import Entry
+from .kinds import EVALUATORS
 from .outcomes import Replies, SavedReply
 from .scorers import PARSER_VERSION
-from .simulated.records import PLAY_FORMAT
-from .tool_use.names import Task
 
 FORMAT = 1
 RUN = "run.json"
@@ -24,11 +22,15 @@ SCORES = "scores.parquet"
 SUMMARY = "scores.json"
 
 _SAVED = TypeAdapter(SavedReply)
-_FORMATS = (("play", "episodes", PLAY_FORMAT), ("trace", "attempts", TRACE_FORMAT))
+# For a run that names no `--task`.
+USUAL_TASK = "planning"
 
 
 class Protocol(BaseModel):
     """How a model is asked. Replies under two protocols are never mixed under one name."""
+
+    # A kind of item may add a part, once the model has been given one of its items.
+    model_config = ConfigDict(extra="allow")
 
     model: str
     # A hash of the provider, name and address, or of the weights.
@@ -43,12 +45,6 @@ class Protocol(BaseModel):
     frames: int
     # The code that asked in the prompt's place.
     inference: str | None
-    # The prompt for scenes of tool use, once the model has been given one.
-    scene_prompt: str | None = None
-    # The switches and prompts for items of the worlds, likewise.
-    play: dict[str, Any] | None = None
-    # The settings and prompts for agents' tasks, likewise.
-    agent: dict[str, Any] | None = None
 
 
 class RunRecord(BaseModel):
@@ -56,7 +52,7 @@ class RunRecord(BaseModel):
     generator: str
     parser: int = PARSER_VERSION
     release: str
-    task: Task = "planning"
+    task: str = USUAL_TASK
     models: dict[str, Protocol] = {}
 
 
@@ -80,8 +76,8 @@ def read_record(folder: Path) -> RunRecord:
         ) from None
 
 
-def require_task(folder: Path, task: Task) -> None:
-    """A list of all tools would pass for a poor plan, and a plan for poor recognition."""
+def require_task(folder: Path, task: str) -> None:
+    """Good replies to one task would pass for poor ones to another."""
     if is_run(folder) and (own := read_record(folder).task) != task:
         raise InputError(
             f"{folder} is a run of {own}, and cannot serve for {task}. Keep each task in a "
@@ -100,8 +96,9 @@ def _is_reply(row: Mapping[str, Any]) -> bool:
 
 
 class Run:
-    def __init__(self, folder: Path, release: str = "", task: Task | None = None) -> None:
+    def __init__(self, folder: Path, release: str = "", task: str | None = None) -> None:
         self.folder = folder
+        self._records = {own.record_field: own for own in EVALUATORS.values() if own.record_field}
         if task:
             require_task(folder, task)
         if not is_run(folder) and (folder / REPLIES).exists():
@@ -122,17 +119,14 @@ class Run:
         answered = {row["model"] for row in self._rows.values() if _is_reply(row)}
         for name in answered & protocols.keys() & self.record.models.keys():
             earlier, now = self.record.models[name], protocols[name]
-            # A split or a limit may have left the scenes out of either sitting.
-            if not (earlier.scene_prompt and now.scene_prompt):
-                earlier.scene_prompt = now.scene_prompt = earlier.scene_prompt or now.scene_prompt
+            # A split or a limit may have left a kind of item out of either sitting.
             changed = []
-            for part in ("play", "agent"):
-                then, own = getattr(earlier, part), getattr(now, part)
+            for part in sorted({*(earlier.model_extra or ()), *(now.model_extra or ())}):
+                then, own = getattr(earlier, part, None), getattr(now, part, None)
                 setattr(earlier, part, then := then or own)
                 setattr(now, part, own := own or then)
-                changed += [
-                    f"{part}.{k}" for k, value in (own or {}).items() if then.get(k) != value
-                ]
+                if isinstance(own, dict) and isinstance(then, dict):
+                    changed += [f"{part}.{k}" for k, value in own.items() if then.get(k) != value]
             if changed := changed or [key for key, value in now if getattr(earlier, key) != value]:
                 what = {"identity": "address or set of weights"}.get(changed[0], f"`{changed[0]}`")
                 raise InputError(
@@ -165,22 +159,19 @@ class Run:
         asked = {item for _, item, _ in self._rows}
         return max((at for at, e in enumerate(entries, 1) if e.item.id in asked), default=0)
 
-    def trace(self, model: str, entry: Entry) -> Trace | None:
+    def saved(self, model: str, entry: Entry) -> SavedReply | None:
         row = self._rows.get((model, entry.item.id, entry.content_hash))
-        return self._saved(row).trace if row else None
+        return self._saved(row) if row else None
 
     def _saved(self, row: dict[str, Any]) -> SavedReply:
-        for part, what, newest in _FORMATS:
-            written = row[part].get("format") if isinstance(row.get(part), dict) else None
-            if isinstance(written, int) and written > newest:
-                raise InputError(
-                    f"{self.folder / REPLIES} has {what} in {part} format {written}, and this "
-                    f"version of Benchloom reads format {newest}. Upgrade Benchloom."
-                )
+        part = next((part for part in self._records if row.get(part) is not None), None)
         try:
-            return _SAVED.validate_python(row | {"folder": self.folder if "trace" in row else None})
+            record = part and self._records[part].read_record(row[part])
+            return _SAVED.validate_python(row | {"record": record, "folder": part and self.folder})
+        except InputError as error:
+            raise InputError(f"{self.folder / REPLIES} {error}") from None
         except ValidationError as error:
             raise InputError(
                 f"{self.folder / REPLIES}: the reply of {row['model']} to {row['id']} is damaged "
-                f"at '{error.errors()[0]['loc'][0]}'. Delete its line and run `eval` again."
+                f"at '{part or error.errors()[0]['loc'][0]}'. Delete its line and run `eval` again."
             ) from None

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from ..core.files import replacing_file
 from ..schemas.release_reader import Release
+from .outcomes import Outcomes
 from .ranking import Tally
-from .scoring import Outcomes
 
 _TEXT_COLUMNS = ("model", "id", "source", "source_id", "content_hash", "dimension", "extracted")
 _SCHEMA = pa.schema(

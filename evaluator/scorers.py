@@ -1,6 +1,5 @@
 """The built-in scorer of each answer type."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -8,14 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..schemas.release_reader import Entry
-from ..schemas.scoring import Coordinates
 from .answers.choices import read_choice
 from .answers.numbers import read_number
 from .answers.words import read_text, read_yes_no, same_text, text_key
 from .outcomes import UNPARSED, Outcome, SavedReply
-from .pointing import score_points
-from .simulated.items import right_reason
-from .simulated.reasons import read_reasoned
 
 # Raise it whenever a reply would be read or scored otherwise.
 PARSER_VERSION = 1
@@ -27,47 +22,44 @@ _RELATIVE_ERRORS = (1 - np.linspace(0.5, 0.95, 10)).tolist()
 _exact = lru_cache(maxsize=100_000)(Fraction)
 
 
-def score_reply(entry: Entry, reply: SavedReply, coordinates: Coordinates | None) -> Outcome:
-    item, text = entry.item, reply.response
-    expected = [str(item.answer), *item.answers]
-    match item.answer_type:
-        case "choice" if right_reason(entry):
-            letter, reason = read_reasoned(text, item.choices or ())
-            credit = (letter in expected) * (1 if reason == right_reason(entry) else 0.5)
-            return _scored(f"{letter}, {reason}" if letter and reason else letter, credit)
-        case "choice":
-            letter = read_choice(text, item.choices or ())
-            return _scored(letter, letter in expected)
-        case "yes_no":
-            said = read_yes_no(text)
-            return _scored(said, said in map(read_yes_no, expected))
-        case "number":
-            return _score_number(read_number(text), expected, entry.scoring)
-        case "text":
-            stated = read_text(text)
-            return _scored(stated, any(same_text(stated or "", answer) for answer in expected))
-        case "points":
-            return score_points(entry, reply, coordinates)
-    return Outcome("unscorable", detail=f"no_scorer: for answers of type {item.answer_type}")
+def _expected(entry: Entry) -> list[str]:
+    return [str(entry.item.answer), *entry.item.answers]
+
+
+def score_choice(entry: Entry, reply: SavedReply) -> Outcome:
+    letter = read_choice(reply.response, entry.item.choices or ())
+    return scored(letter, letter in _expected(entry))
+
+
+def score_yes_no(entry: Entry, reply: SavedReply) -> Outcome:
+    said = read_yes_no(reply.response)
+    return scored(said, said in map(read_yes_no, _expected(entry)))
+
+
+def score_text(entry: Entry, reply: SavedReply) -> Outcome:
+    stated = read_text(reply.response)
+    return scored(stated, any(same_text(stated or "", answer) for answer in _expected(entry)))
+
+
+def needs_judge(entry: Entry, reply: SavedReply) -> Outcome:
+    return NO_VERDICT
 
 
 def is_verbatim(entry: Entry, response: str) -> bool:
-    expected = (str(entry.item.answer), *entry.item.answers)
-    return len(response) < 1000 and text_key(response) in map(text_key, expected)
+    return len(response) < 1000 and text_key(response) in map(text_key, _expected(entry))
 
 
-def _scored(extracted: str | None, score: float) -> Outcome:
+def scored(extracted: str | None, score: float) -> Outcome:
     return UNPARSED if extracted is None else Outcome("scored", float(score), extracted)
 
 
-def _score_number(
-    number: Fraction | None, expected: Sequence[str], scoring: dict[str, Any]
-) -> Outcome:
+def score_number(entry: Entry, reply: SavedReply) -> Outcome:
+    number, expected, scoring = read_number(reply.response), _expected(entry), entry.scoring
     if number is None:
         return UNPARSED
     truths = [_exact(expected[0]), *(t for t in map(read_number, expected[1:]) if t is not None)]
     written = str(number) if number.denominator == 1 else repr(float(number))
-    return _scored(written, max(_closeness(number, truth, scoring) for truth in truths))
+    return scored(written, max(_closeness(number, truth, scoring) for truth in truths))
 
 
 def _closeness(number: Fraction, truth: Fraction, scoring: dict[str, Any]) -> float:
@@ -85,3 +77,6 @@ def _closeness(number: Fraction, truth: Fraction, scoring: dict[str, Any]) -> fl
         return 0
     absolute, relative = (scoring.get(key) or 0 for key in ("tolerance", "relative_tolerance"))
     return abs(number - truth) <= max(Fraction(str(absolute)), Fraction(str(relative)) * abs(truth))
+
+
+NO_VERDICT = Outcome("unscorable", detail="no_judge")

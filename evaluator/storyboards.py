@@ -48,6 +48,17 @@ class Storyboard:
         )
 
 
+@dataclass(frozen=True)
+class Gallery:
+    """A section of a page."""
+
+    anchor: str
+    title: str
+    # What follows "A sample of N".
+    note: str
+    boards: Sequence[Storyboard]
+
+
 def small_picture(image: Image.Image) -> bytes:
     return scaled_jpeg(image.copy(), _SIDE)
 

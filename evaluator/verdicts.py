@@ -1,4 +1,4 @@
-"""A judge's verdicts on open answers and tool names, stored so that rescoring needs no model."""
+"""A judge's verdicts are stored so that rescoring needs no model."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,10 +9,9 @@ from ..core.hashing import digest
 from ..schemas.release_reader import Entry
 from .answers.passages import visible
 from .outcomes import UNPARSED, Outcome
-from .scorers import is_verbatim
+from .scorers import NO_VERDICT, is_verbatim
 
 VERDICTS = "verdicts.jsonl"
-NO_VERDICT = Outcome("unscorable", detail="no_judge")
 MOST_CONTROLS = 20
 _MOST_CREDITED = 0.25
 CREDIT = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}

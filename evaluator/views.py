@@ -20,15 +20,14 @@ from ..core.media.pictures import decode_picture
 from ..core.media.video import video_frames
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Picture
+from ..models.chat.showing import interleaved
 from ..schemas.evaluation import EvalSettings
 from ..schemas.item import IMAGE_MARKER, Item, Medium
-from ..schemas.release_reader import HIDDEN_SCENE, Entry, Release
-from ..schemas.tool_use.key import SceneKey
-from .agent_tasks.items import is_task
-from .simulated.items import is_episode, needs_world
+from ..schemas.release_reader import Entry, Release
+from .kinds import Evaluation
 
 _SPOOL = "pictures"
-# No single request can ask an episode, or an agent's task.
+# No single request can ask an interactive item.
 CLOSED_LOOP = "closed_loop: it is played turn by turn, by `benchloom eval` with its own prompts"
 
 
@@ -53,7 +52,7 @@ class View:
 
 @contextmanager
 def viewing(
-    release: Release, settings: EvalSettings, media_root: Path | None, work: Path
+    release: Release, evaluation: Evaluation, media_root: Path | None, work: Path
 ) -> Iterator[list[View]]:
     """Pictures wait on disk under `work`, so that memory does not grow with the release."""
     if media_root and not media_root.is_dir():
@@ -61,11 +60,12 @@ def viewing(
     spool = work / _SPOOL
     spool.mkdir(parents=True, exist_ok=True)
     try:
-        viewer, whole = (kind(settings, media_root, spool) for kind in (_Viewer, _WholeViewer))
-        views = {
-            entry.item.id: (whole if is_task(entry) else viewer).view(entry, data)
-            for entry, data in release.pictures(release.entries)
-        }
+        arguments, views = (evaluation.settings, media_root, spool), {}
+        scaled, whole = _Viewer(*arguments), _WholeViewer(*arguments)
+        for entry, data in release.pictures(release.entries):
+            evaluator = evaluation.of(entry)
+            viewer, lack = whole if evaluator.whole_pictures else scaled, evaluator.lack(entry)
+            views[entry.item.id] = View(entry, lack=lack) if lack else viewer.view(entry, data)
         yield [views[entry.item.id] for entry in release.entries]
     finally:
         shutil.rmtree(spool, ignore_errors=True)
@@ -79,11 +79,6 @@ class _Viewer:
         self._spooled: dict[tuple[str, bool], Shown] = {}
 
     def view(self, entry: Entry, embedded: list[bytes]) -> View:
-        if entry.scoring.get(HIDDEN_SCENE):
-            # It is asked as any scene is. Only the view has this key, so nothing is scored by it.
-            entry = replace(entry, scene=SceneKey(targets=[], steps=[]))
-        if lack := _world_lack(entry):
-            return View(entry, lack=lack)
         item, data, shown = entry.item, iter(embedded), []
         for at, medium in enumerate(item.media):
             try:
@@ -148,7 +143,7 @@ class _Viewer:
 
 
 class _WholeViewer(_Viewer):
-    """An agent's tools work on its pictures as they are, so nothing is decoded here."""
+    """Tools work on the pictures as they are, so nothing is decoded here."""
 
     def view(self, entry: Entry, embedded: list[bytes]) -> View:
         view = super().view(entry, embedded)
@@ -157,18 +152,6 @@ class _WholeViewer(_Viewer):
     def _shown(self, data: bytes, is_frame: bool) -> Shown:
         (path := self._spool / bytes_digest(data)).write_bytes(data)
         return Shown(Picture(path.name, path.read_bytes, "", 0), (0, 0), is_frame)
-
-
-def _world_lack(entry: Entry) -> str | None:
-    if not needs_world(entry):
-        return None
-    from .simulated.games import open_game
-
-    try:
-        open_game(entry)
-    except RowError as error:
-        return f"{error.code}: {error.detail}"
-    return CLOSED_LOOP if is_episode(entry) else None
 
 
 def _as_sent(data: bytes, side: int) -> tuple[bytes, str, tuple[int, int]]:
@@ -183,3 +166,8 @@ def _as_sent(data: bytes, side: int) -> tuple[bytes, str, tuple[int, int]]:
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
     image.save(buffer, form, quality=95)
     return without_metadata(buffer.getvalue()), form, image.size
+
+
+def message_parts(view: View, prompt: str) -> tuple[str | Picture, ...]:
+    pictures = {number: shown.picture for number, shown in enumerate(view.shown, 1)}
+    return tuple(interleaved(prompt, pictures))

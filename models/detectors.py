@@ -9,7 +9,7 @@ from typing import Any
 
 from PIL import Image
 
-from ..schemas.tool_use.key import Box
+from ..core.media.boxes import Box
 from .pinning import PinnedModel, loading_options, unavailable
 
 _ONE_AT_A_TIME = threading.Lock()

@@ -17,9 +17,9 @@ import pyarrow.parquet as pq
 from ..core.hashing import digest, file_digest
 from ..core.pages import render
 from ..core.parquet import read_rows
-from ..schemas.agent_tasks.records import CORPUS
 from ..schemas.audit import AUDIT
 from ..schemas.dimensions import DimensionSet
+from ..schemas.kinds import extra_tables
 from ..schemas.release import (
     CARD,
     DATA_FOLDER,
@@ -46,8 +46,6 @@ from .hidden_files import HiddenSplits, hidden_dimensions, hidden_manifest, hidd
 from .private_data import PrivateData
 from .without_media import REFILL, page_without_media, refill_recipe, row_without_media
 
-# A form without media takes no other table over.
-_TABLES_FREE_OF_MEDIA = ("checks", "tool_bank", HISTORY)
 _LEDGER_ROWS = 65_536
 
 
@@ -172,15 +170,18 @@ class PublicCopy:
 
     def _tables(self) -> dict[str, int]:
         bare = self.published.without_media
-        # No task can be tried without the corpus, which does not tell what is asked about.
-        items = (entry.item for entry in self.release.entries)
-        playable = any(item.answer_type == "trace" and item.source not in bare for item in items)
+        known, items = extra_tables(), (entry.item for entry in self.release.entries)
+        askable = extra_tables(item for item in items if item.source not in bare)
+        # A copy with hidden answers, or without media, takes no other table over.
+        when_hidden = {name for name, table in known.items() if table.needed}
+        when_bare = {HISTORY, HELD, *(name for name, table in known.items() if table.free_of_media)}
+        when_bare |= when_hidden & askable.keys()
         tables = {
             name: rows
             for name, rows in self.stored.tables.items()
             if table_file(name) in self.stored.checksums
-            and (name == CORPUS or not self.published.hidden)
-            and (not bare or name in (*_TABLES_FREE_OF_MEDIA, HELD, *[CORPUS] * playable))
+            and (name in when_hidden or not self.published.hidden)
+            and (name in when_bare or not bare)
         }
         for name in map(table_file, tables):
             if (bare and name == table_file(HELD)) or self._changes([name]):

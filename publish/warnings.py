@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from ..schemas.agent_tasks.records import TRACES
+from ..schemas.agent_tasks.key import TRACES
 from ..schemas.item import Item
+from ..schemas.kinds import by_kind
 from ..schemas.release import Published
 from ..schemas.release_reader import Release
-from ..schemas.simulated.key import TABLETOP, world_key
+from ..schemas.simulated.key import TABLETOP
 from ..schemas.simulated.recipe import GYM
 from ..stages.release.licences import UNKNOWN, hub_licence
 
@@ -75,11 +76,7 @@ def hiding_warnings(
             f"anyone who guesses the seed, {seed}, can generate {simulated:,} hidden items again "
             "with their answers; build with a secret, random `seed` of nine digits"
         )
-    if played := sum(bool(key and key.start) for key in map(world_key, items)):
-        notes.append(
-            f"{played:,} hidden plans and episodes lose their starts, which would give the answers "
-            "away, so only you can play them"
-        )
+    notes += (note for kind, own in by_kind(items).items() for note in kind.hiding_warnings(own))
     if items and published.without_media:
         notes.append("no recipe to fill in the media is included, as it would fill in the answers")
     return notes

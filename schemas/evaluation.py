@@ -2,46 +2,41 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from ..core.errors import InputError, suggestion
-from .agent_tasks.settings import Agent
+from ..core.registry import Registry
 from .models import Budget, Failures, ModelSettings, check_entries, is_model_name
-from .recipe_file import read_yaml, require_used_entries, validated
-from .section import Count, Keyword, Section, Text
+from .recipe_file import read_yaml, refuse_overrides, require_used_entries, validated
+from .section import Count, Extensible, Section, Side, Text
 
-PlanPrompt = Literal["bare", "format", "example", "analyse"]
-_Side = Annotated[int, Field(ge=32, le=16_384)]
-
-
-class PlaySettings(Section):
-    # Turns in a request, the present one counted. Left out: all, and on the tabletop 1.
-    history: Annotated[Count | Literal["all"] | None, Keyword] = None
-    text: bool = False
-    feedback: bool = True
-    goal_picture: bool = False
-    think: bool = False
-    # Left out: 336, and on the tabletop the frame's own size.
-    frame_side: _Side | None = None
-    plan_prompt: Annotated[PlanPrompt, Keyword] = "example"
+SECTIONS: Registry[type[Section]] = Registry(
+    "section",
+    {
+        "play": "schemas.simulated.settings:PlaySettings",
+        "agent": "schemas.agent_tasks.settings:Agent",
+    },
+)
 
 
-class EvalSettings(Section):
-    models: dict[Text, ModelSettings] = {}  # noqa: RUF012
+class EvalSettings(Extensible):
+    models: dict[Text, ModelSettings] = {}
     budget: Budget = Budget()
     failures: Failures = Failures()
     max_tokens: Count = 2048
-    picture_side: _Side = 2048
+    picture_side: Side = 2048
     frames: Annotated[int, Field(ge=1, le=256)] = 8
-    play: PlaySettings = PlaySettings()
-    agent: Agent = Agent()
 
     @model_validator(mode="after")
     def _entries_fit(self) -> Self:
         check_entries(self.models)
         return self
+
+
+def settings_model() -> type[EvalSettings]:
+    return EvalSettings.with_sections(dict(SECTIONS.items()))
 
 
 def load_settings(
@@ -54,11 +49,11 @@ def load_settings(
     if not isinstance(data, dict):
         raise InputError(f"{path}: write keys and values, such as `budget: {{usd: 5}}`.")
     if data.keys() & {"sources", "pipeline"}:
-        data = {key: value for key, value in data.items() if key in EvalSettings.model_fields}
+        data = {key: value for key, value in data.items() if key in settings_model().model_fields}
     if isinstance(entries := data.get("models") or {}, dict):
         # With an entry at hand, `--set` can tell the dots in a model's name from its own.
         data["models"] = {name: {} for name in names if is_model_name(name)} | entries
-    settings = validated(EvalSettings, data, overrides, path or "--set")
+    settings = validated(settings_model(), data, overrides, path or "--set")
     for name in names:
         if name not in settings.models or not is_model_name(settings.models[name].model or name):
             known = f" {suggestion(name, settings.models)}" if path and settings.models else ""
@@ -68,3 +63,10 @@ def load_settings(
             )
     require_used_entries(settings.models, set(names), overrides, path or "--set")
     return settings
+
+
+def require_used_in_scoring(overrides: Sequence[str], has_judge: bool) -> None:
+    asking = ("max_tokens", "picture_side", "frames", *SECTIONS)
+    judging = () if has_judge else ("models", "budget", "failures")
+    needs = dict.fromkeys(asking, "`eval`, as `score` asks for no replies")
+    refuse_overrides(overrides, needs | dict.fromkeys(judging, "--judge"))

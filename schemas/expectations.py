@@ -1,9 +1,10 @@
 """The Great Expectations suites: those that every release must pass, and the audit's."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
-from .item import AnswerType, Fate
+from .item import Fate
+from .kinds import answer_types
 
 
 def _rule(kind: Any, description: str, check: str = "schema", **arguments: Any) -> Any:
@@ -14,7 +15,7 @@ def _row_expectations() -> list[Any]:
     import great_expectations.expectations as gxe
 
     in_set, lengths = gxe.ExpectColumnValuesToBeInSet, gxe.ExpectColumnValueLengthsToBeBetween
-    types = list(get_args(AnswerType))
+    types = answer_types()
     return [
         _rule(lengths, "no question is empty", column="question", min_value=1),
         _rule(in_set, "answer types are known", column="answer_type", value_set=types),

@@ -11,15 +11,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ..core.hashing import digest
-from .agent_tasks.records import trace_key
 from .item import Item, Medium
-from .release_reader import ASKS_REASON, HIDDEN_SCENE
-from .simulated.key import world_key
-from .tool_use.key import scene_key
+from .kinds import kind_of
 
 # What asking depends on.
-_SHOWN_SCORING = ("coordinates", "metric", "options_in_question", HIDDEN_SCENE, ASKS_REASON)
-_SHOWN_OF_WORLD = {"task", "setting", "level"}
+_SHOWN_SCORING = ("coordinates", "metric", "options_in_question")
 # A shorter answer is found in file names by chance.
 _SHORTEST_TELLING = 3
 
@@ -39,15 +35,9 @@ def hidden_items(items: Iterable[Item], origins: Mapping[str, str]) -> dict[str,
 
 
 def _without_answer(item: Item) -> Item:
-    scoring = json.loads(item.scoring or "{}") | ({HIDDEN_SCENE: True} if scene_key(item) else {})
-    scoring = {key: scoring[key] for key in _SHOWN_SCORING if key in scoring}
-    if world := world_key(item):
-        # A start is its own answer key, and few enough of them can be tried against a hash.
-        seen = digest([medium.hash for medium in item.media], item.question)
-        scoring["world"] = world.model_dump(include=_SHOWN_OF_WORLD) | {"state_hash": seen}
-        scoring |= {ASKS_REASON: True} if world.reason else {}
-    if task := trace_key(item):
-        scoring["trace"] = task.model_dump(include={"level"})
+    stored = json.loads(item.scoring or "{}")
+    scoring = {key: stored[key] for key in _SHOWN_SCORING if key in stored}
+    scoring |= kind_of(item).hidden_scoring(item)
     return Item(
         source=item.source,
         origin="",

@@ -8,9 +8,6 @@ from typing import Literal
 
 from ..core.hashing import digest
 
-AnswerType = Literal[
-    "choice", "yes_no", "number", "points", "text", "open", "tools", "plan", "episode", "trace"
-]
 # A frame is taken from the video before it. A mask is moved into `scoring` when it is checked.
 MediumKind = Literal["image", "video", "frame", "mask"]
 
@@ -63,7 +60,7 @@ class Item:
     choices: list[str] | None = None
     answer: str | None = None
     answers: list[str] = field(default_factory=list)
-    answer_type: AnswerType = "text"
+    answer_type: str = "text"
     scoring: str = "{}"
     media: list[Medium] = field(default_factory=list)
     category: str | None = None
@@ -87,7 +84,7 @@ class Item:
     @property
     def content_hash(self) -> str:
         media = [medium.key for medium in self.media]
-        # Two simulated starts can look alike and be won alike.
+        # Two items can look alike, have one answer, and differ in a state that the key names.
         state = _STATE_HASH.findall(self.scoring or "")[:1]
         return digest(self.question, self.choices, self.answer, sorted(self.answers), media, *state)
 

@@ -11,8 +11,8 @@ from pydantic import (
 )
 
 from ..core.errors import suggestion
+from .agent_tasks.key import TRACES
 from .agent_tasks.recipe import Traces
-from .agent_tasks.records import TRACES
 from .audit import AuditSettings
 from .models import Budget, Failures, ModelSettings, check_entries, check_role
 from .ready_dimensions import READY_DIMENSIONS

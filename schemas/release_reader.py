@@ -16,6 +16,7 @@ from ..core.hashing import file_digest
 from ..core.parquet import read_batches, readable
 from .dimensions import DimensionSet
 from .item import Item
+from .kinds import kind_of
 from .release import (
     DATA_FOLDER,
     DIMENSIONS,
@@ -27,10 +28,7 @@ from .release import (
     table_file,
 )
 from .row_validation import require_sound
-from .tool_use.key import SceneKey, scene_key
 
-HIDDEN_SCENE = "hidden_scene"
-ASKS_REASON = "asks_reason"
 # All that an entry is made of.
 ENTRY_COLUMNS = [name for name in ITEM_SCHEMA.names if name not in ("images", "meta")]
 
@@ -50,15 +48,17 @@ class Entry:
     group: str
     split: str
     scoring: dict[str, Any]
-    scene: SceneKey | None = None
+    # The name of its `ItemKind`, and that kind's typed key.
+    kind: str
+    key: Any = None
 
 
 def entry_of(
     item: Item, content_hash: str = "", dimension: str = "", group: str = "", split: str = ""
 ) -> Entry:
-    scoring = json.loads(item.scoring or "{}")
+    scoring, kind = json.loads(item.scoring or "{}"), kind_of(item)
     known = content_hash or item.content_hash
-    return Entry(item, known, dimension, group, split, scoring, scene_key(item))
+    return Entry(item, known, dimension, group, split, scoring, kind.name, kind.key(item))
 
 
 @dataclass(frozen=True, slots=True)
@@ -227,22 +227,6 @@ class Release:
                         for row in batch.to_pylist():
                             if row["id"] in wanted:
                                 yield wanted[row["id"]], [i["bytes"] for i in row["images"] or ()]
-
-    def for_task(self, task: str) -> Self:
-        if task != "recognition":
-            return self
-        self.require_scenes(task)
-        return self.with_entries([entry for entry in self.entries if entry.scene])
-
-    def require_scenes(self, option: str) -> None:
-        if not any(entry.scene for entry in self.entries):
-            hidden = any(entry.scoring.get(HIDDEN_SCENE) for entry in self.entries)
-            lack = "hides their keys" if hidden else "has none"
-            raise InputError(f"{option} is for scenes of tool use, and {self.folder} {lack}.")
-
-    def require_tasks(self, option: str) -> None:
-        if not any(entry.item.answer_type == "trace" for entry in self.entries):
-            raise InputError(f"{option} is for agents' tasks, and {self.folder} has none.")
 
 
 def _rows(path: Path, name: str, columns: Sequence[str] | None) -> Iterator[StoredRow]:

@@ -7,11 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from ..core.errors import RowError, excerpt
-from .agent_tasks.records import TraceKey
-from .item import LETTERS
+from .item import LETTERS, Item
+from .kinds import ItemKind, kind_of
 from .scoring import Coordinates, PointMetric, Tolerance
-from .simulated.key import WorldKey
-from .tool_use.key import SceneKey
 
 _NUMBER = re.compile(
     r"[-+]?(\d{1,200}/[1-9]\d{0,200}|(\d{1,200}(\.\d{0,200})?|\.\d{1,200})([eE][-+]?\d{1,4})?)",
@@ -41,7 +39,8 @@ def require_sound(row: dict[str, Any]) -> None:
     choices, others = row["choices"] or [], row["answers"] or []
     _json_object(row, "meta")
     if scoring := _json_object(row, "scoring"):
-        _require_scoring(scoring, row["answer_type"])
+        stored = {name: row[name] for name in ("answer", "answer_type", "scoring")}
+        _require_scoring(scoring, kind_of(Item("", "", **stored)))
     if None in [*choices, *others, *row["media"]]:
         raise RowError("bad_value", "a list has a null")
     if len(choices) > len(LETTERS):
@@ -70,14 +69,10 @@ def _json_object(row: dict[str, Any], column: str) -> dict[str, Any]:
     return value
 
 
-def _require_scoring(scoring: dict[str, Any], answer_type: str) -> None:
+def _require_scoring(scoring: dict[str, Any], own: ItemKind) -> None:
     parts: list[tuple[list[str], type[BaseModel], Any]] = [([], _Rules, scoring)]
-    if "world" in scoring:
-        parts.append((["world"], WorldKey, scoring["world"]))
-    if answer_type == "trace" and scoring.get("trace") is not None:
-        parts.append((["trace"], TraceKey, scoring["trace"]))
-    if answer_type == "tools" and scoring.get("targets"):
-        parts.append(([], SceneKey, scoring))
+    if own.key_type and (own.key_field in scoring or own.stored_key(scoring) is not None):
+        parts.append((own.key_field.split(), own.key_type, own.stored_key(scoring)))
     for steps, kind, stored in parts:
         try:
             kind.model_validate(stored)

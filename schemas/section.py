@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from typing import Annotated, Any
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    create_model,
     model_validator,
 )
 
@@ -55,3 +58,42 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
         return {} if data is None else data
+
+
+S = TypeVar("S", bound=Section)
+
+
+class Extensible(Section):
+    """Has a further section for each entry of a table, which shared code does not name."""
+
+    @classmethod
+    def with_sections(cls, sections: Mapping[str, type[Section]]) -> type[Self]:
+        made: type[Self] = _with_sections(cls, tuple(sections.items()))
+        return made
+
+    def section(self, kind: type[S]) -> S | None:
+        return next((own for _, own in self if isinstance(own, kind)), None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its class is made as it is needed, so no other process could import that."""
+        base, sections = _MADE.get(type(self), (type(self), ()))
+        return _blank, (base, sections), self.__getstate__()
+
+
+_Sections = tuple[tuple[str, type[Section]], ...]
+_MADE: dict[type, tuple[type[Extensible], _Sections]] = {}
+
+
+@cache
+def _with_sections(base: type[Extensible], sections: _Sections) -> Any:
+    fields: dict[str, Any] = {name: (kind | None, None) for name, kind in sections}
+    made = create_model(base.__name__, __base__=base, **fields)
+    _MADE[made] = base, sections
+    return made
+
+
+def _blank(base: type[Extensible], sections: _Sections) -> Any:
+    return object.__new__(_with_sections(base, sections))
+
+
+Side = Annotated[int, Field(ge=32, le=16_384)]

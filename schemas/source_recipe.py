@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     StringConstraints,
@@ -14,7 +15,7 @@ from pydantic import (
 )
 
 from ..core.errors import suggestion
-from .item import AnswerType
+from .kinds import known_answer_type
 from .presets import PRESETS, preset_name
 from .scoring import Scoring
 from .section import Keyword, Listed, Name, Section, Text, require_distinct
@@ -75,7 +76,7 @@ class Columns(Section):
 class ItemRules(Section):
     columns: Columns = Columns()
     answer_format: Annotated[Literal["letter", "text", "index0", "index1"] | None, Keyword] = None
-    answer_type: Annotated[AnswerType | None, Keyword] = None
+    answer_type: Annotated[Annotated[str, AfterValidator(known_answer_type)] | None, Keyword] = None
     scoring: Scoring | None = None
 
 

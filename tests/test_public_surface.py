@@ -12,7 +12,7 @@ from typer.main import get_command
 import benchloom.worlds  # noqa: F401
 from benchloom import api
 from benchloom.cli.main import app
-from benchloom.schemas.evaluation import EvalSettings
+from benchloom.schemas.evaluation import settings_model
 from benchloom.schemas.recipe import Recipe
 
 STORED = Path(__file__).with_name("public_surface.txt")
@@ -44,7 +44,7 @@ def surface():
         *python_names(),
         *((f"command.{n}", flag) for n, own in commands for p in own.params for flag in p.opts),
         *setting_keys(Recipe, "recipe"),
-        *setting_keys(EvalSettings, "config"),
+        *setting_keys(settings_model(), "config"),
         *(("gymnasium", name) for name in gymnasium.registry if name.startswith("benchloom/")),
     }
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from ..core.errors import InputError, RowError, excerpt
 from ..core.hashing import digest
 from ..core.media.pictures import decode_picture
+from ..evaluator.kinds import EVALUATORS, KindEvaluator
 from ..evaluator.pointing import convention
 from ..schemas.item import IMAGE_MARKER, LETTERS, Item, Medium
-from ..schemas.release_reader import HIDDEN_SCENE, Entry, Release
+from ..schemas.release_reader import Entry, Release
 from ..stages.review.corrections import typed
 from ..stages.review.recipe_location import whereabouts
 from ..stages.sources.values import as_text
@@ -102,6 +103,7 @@ class Answering:
             **values,
             layout=lay_out(_keyless(entry.item), self._pictures(entry)),
             kind=_kind(entry),
+            label=EVALUATORS.get(entry.kind, KindEvaluator).answer_label,
             letters=LETTERS,
             given=given.get("response"),
             written=given.get("response", "") if written is None else written,
@@ -163,8 +165,6 @@ def _is_askable(item: Item) -> bool:
 
 
 def _kind(entry: Entry) -> str:
-    if entry.scene or entry.scoring.get(HIDDEN_SCENE):
-        return "scene"
     unpictured = entry.item.answer_type == "points" and not entry.item.pictures
     return "text" if unpictured else entry.item.answer_type
 

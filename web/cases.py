@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 from ..schemas.audit import CHECKS, Finding, Flagged, stored_audit
 from ..schemas.decisions import REVIEWED_OUT, Decisions
 from ..schemas.item import LETTERS, Fate, Item, reason_code
-from ..schemas.release import HELD, table_file
+from ..schemas.kinds import KINDS
+from ..schemas.release import HELD
 from ..schemas.release_reader import Entry, Release
 from ..stages.review.corrections import trace_in
 from ..stages.sources.shuffle import shuffle_options
@@ -119,14 +120,14 @@ def _flags(release: Release) -> dict[str, list[Flag]]:
 
 
 def _held(release: Release, rows: dict[str, dict[str, Any]]) -> list[Case]:
-    """Only scenes of tool use are ever held."""
-    if HELD not in release.manifest.tables:
+    """The table names no answer type, as it comes with one kind of item."""
+    if not (path := release.table(HELD)):
         return []
-    path = release.file(table_file(HELD))
+    kind = next(own for own in KINDS.values() if HELD in own.tables)().answer_type
     own = ["source", "id", "source_id", "question", "answer", "scoring", "doubt"]
     return [
         Case(
-            Item(origin=HELD, answer_type="tools", **{name: row[name] for name in own}),
+            Item(origin=HELD, answer_type=kind, **{name: row[name] for name in own}),
             [row["content_hash"]],
             rows[row["id"]],
         )

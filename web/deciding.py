@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.errors import InputError, RowError
 from ..schemas.item import LETTERS
-from ..schemas.tool_use.key import scene_key
+from ..schemas.kinds import kind_of
 from ..stages.review.corrections import changed_fields, why_key_is_fixed
 from .cases import Flag
 from .filters import DOUBT_TITLES, Filters, Finder
@@ -118,7 +118,7 @@ class Deciding:
             case=case,
             now=status,
             layout=lay_out(status.item, queue.pictures(case)),
-            scene=scene_key(status.item),
+            key_note=kind_of(status.item).note(status.item),
             changed=changed_fields(case.item, status.item),
             flags=list(map(self._with_related, case.flags)),
             seen=seen_token(status.item),

@@ -54,7 +54,7 @@ class Pictures(gymnasium.spaces.Space[Pixels]):
 class WorldEnv(gymnasium.Env[Observation, str]):
     """With `text`, observations are ASCII. Other keywords change the setting's values."""
 
-    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 2}
 
     def __init__(
         self,

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ...schemas.agent_tasks.records import VIEW_SIDE, Evidence
+from ...schemas.agent_tasks.key import Evidence
+from ...schemas.agent_tasks.records import VIEW_SIDE
 from .regions import MARGIN, Grey, Pattern, blurred, grey, pattern_of, scaled
 
 # In pixels of the view. What is smaller than this in the original has to be at its full size.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ...schemas.agent_tasks.records import Evidence
+from ...schemas.agent_tasks.key import Evidence
 
 Grey = NDArray[np.float32]
 

@@ -16,7 +16,8 @@ from ...core import limits
 from ...core.errors import InputError, RowError, excerpt, first_fault
 from ...core.media.pictures import decode_picture, require_loadable
 from ...core.parquet import read_rows
-from ...schemas.agent_tasks.records import CORPUS, Document
+from ...schemas.agent_tasks.key import CORPUS
+from ...schemas.agent_tasks.records import Document
 from ...schemas.models import is_address
 from ...schemas.release import is_release
 from ...schemas.release_reader import Release

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from ...schemas.agent_tasks.records import TraceKey
+from ...schemas.agent_tasks.key import TraceKey
 from ..answers.numbers import read_number
 from ..answers.passages import DOUBT, LONGEST_PASSAGE, first_sentence
 from ..answers.words import read_text, read_yes_no, text_key

@@ -6,11 +6,10 @@ from dataclasses import replace
 from ...models.chat.endpoint import Endpoint
 from ...schemas.release_reader import Entry, Release
 from ..calling import Caller
-from ..outcomes import Outcome, Replies, SavedReply
-from ..scoring import settled_outcome
+from ..outcomes import Outcome, Replies, SavedReply, settled_outcome
 from ..verdicts import Verdicts
 from .image_store import Pictures
-from .items import is_task, key_of
+from .items import is_task, key_of, trace_of
 from .judge import Judge
 from .records import Rules
 from .rules import CRASHED, is_right, score_trace
@@ -18,13 +17,6 @@ from .steps import final_answer
 from .strict import needs_judge
 
 _ANSWER_CHARACTERS = 1000
-
-
-def task_outcomes(
-    release: Release, replies: Replies, verdicts: Verdicts, rules: Rules
-) -> dict[tuple[str, str], Outcome]:
-    """By model and item id, where there is a reply."""
-    return dict(_graded(release, release.entries, replies, Judge(verdicts), rules))
 
 
 def judge_traces(
@@ -39,15 +31,15 @@ def judge_traces(
     judge, tasks = Judge(verdicts, asking=True), filter(is_task, release.entries)
     judged = [e for e in tasks if rules != "strict" or any(map(needs_judge, key_of(e).checkpoints))]
     while judged:
-        graded = _graded(release, judged, replies, judge, rules)
-        waiting = {item for (_, item), own in graded if own.trace and own.trace.unjudged}
+        graded = graded_tasks(release, judged, replies, judge, rules)
+        waiting = {item for (_, item), own in graded if own.result and own.result.unjudged}
         if not judge.due:
             return
         judge.ask_due(caller, model)
         judged = [entry for entry in judged if entry.item.id in waiting]
 
 
-def _graded(
+def graded_tasks(
     release: Release, entries: Sequence[Entry], replies: Replies, judge: Judge, rules: Rules
 ) -> Iterator[tuple[tuple[str, str], Outcome]]:
     """Task by task, so that a picture is read and decoded once for all the models."""
@@ -61,7 +53,7 @@ def _graded(
 def _outcome(
     entry: Entry, reply: SavedReply, inputs: list[bytes], judge: Judge, rules: Rules
 ) -> Outcome:
-    settled, trace, item = settled_outcome(entry, reply), reply.trace, entry.item
+    settled, trace, item = settled_outcome(entry, reply), trace_of(reply), entry.item
     if settled and settled.status == "error":
         return _crash(entry, settled, rules)
     if settled and settled.score is None:
@@ -74,17 +66,17 @@ def _outcome(
         result = score_trace(key, expected, Pictures(trace, reply.folder, inputs), rules, judge)
         answer, correct = trace.answer or "", result.correct
     if settled and (rules == "strict" or not answer):
-        return replace(settled, trace=result)
+        return replace(settled, result=result)
     if not answer.strip():
         spent = trace and trace.ending == "out_of_turns"
-        return Outcome("unparsed", 0.0, detail="out_of_turns" if spent else "empty", trace=result)
+        return Outcome("unparsed", 0.0, detail="out_of_turns" if spent else "empty", result=result)
     detail = None if trace else "no_trace"
-    return Outcome("scored", float(correct), answer[:_ANSWER_CHARACTERS], detail, trace=result)
+    return Outcome("scored", float(correct), answer[:_ANSWER_CHARACTERS], detail, result=result)
 
 
 def _crash(entry: Entry, settled: Outcome, rules: Rules) -> Outcome:
     """Upstream notices a crash only by the file of a single input picture."""
     cause = str(settled.detail).partition(": ")[2]
     if rules == "upstream" and len(entry.item.media) == 1 and entry.item.answer is not None:
-        return Outcome("error", 0.0, detail=f"crashed_as_wrong: {cause}", trace=CRASHED)
+        return Outcome("error", 0.0, detail=f"crashed_as_wrong: {cause}", result=CRASHED)
     return Outcome("error", detail=f"crashed: {cause}")

@@ -1,10 +1,10 @@
 """Which items are tasks for agents. Nothing here loads a tool."""
 
-from pydantic import ValidationError
-
-from ...core.errors import InputError
-from ...schemas.agent_tasks.records import TraceKey
+from ...schemas.agent_tasks.key import TraceKey
+from ...schemas.agent_tasks.records import Trace
 from ...schemas.release_reader import Entry
+from ..outcomes import Outcome, SavedReply
+from .records import TraceResult
 
 
 def is_task(entry: Entry) -> bool:
@@ -13,11 +13,12 @@ def is_task(entry: Entry) -> bool:
 
 def key_of(entry: Entry) -> TraceKey:
     """Empty for a task whose answer is hidden, or that has nothing but an answer."""
-    try:
-        return TraceKey.model_validate(entry.scoring.get("trace") or {})
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise InputError(
-            f"item {entry.item.id}: `scoring` is damaged at 'trace.{place}'. Correct its source "
-            "and build the release again."
-        ) from None
+    return entry.key or TraceKey()
+
+
+def trace_of(reply: SavedReply | None) -> Trace | None:
+    return reply.record if reply and isinstance(reply.record, Trace) else None
+
+
+def result_of(outcome: Outcome) -> TraceResult | None:
+    return outcome.result if isinstance(outcome.result, TraceResult) else None

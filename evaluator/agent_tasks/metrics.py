@@ -10,7 +10,7 @@ import numpy as np
 from ...schemas.release_reader import Entry
 from ..intervals import Figure, weighted_mean
 from ..outcomes import Outcome
-from .items import is_task, key_of
+from .items import key_of, result_of
 from .records import Failure, TraceResult, overthink, share
 from .rules import CRASHED, unattempted
 
@@ -19,13 +19,13 @@ _Scored = Sequence[tuple[Entry, Outcome]]
 
 def trace_figures(entries: Sequence[Entry], outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """`all`, then each level by its number."""
-    tasks = [pair for pair in zip(entries, outcomes, strict=True) if is_task(pair[0])]
+    tasks = list(zip(entries, outcomes, strict=True))
     levels = [key_of(entry).level for entry, _ in tasks]
     figures = {"all": _row(tasks, tasks)}
     for level in sorted(set(filter(None, levels))):
         own = [pair for pair, other in zip(tasks, levels, strict=True) if other == level]
         # Upstream scores a crash as wrong, and cannot tell its level.
-        figures[str(level)] = _row(own, [pair for pair in own if pair[1].trace is not CRASHED])
+        figures[str(level)] = _row(own, [pair for pair in own if pair[1].result is not CRASHED])
     return figures
 
 
@@ -45,7 +45,7 @@ def _lacking(entry: Entry, outcome: Outcome) -> TraceResult | None:
 
 def _row(tasks: _Scored, scored: _Scored) -> dict[str, Any]:
     statuses = Counter(outcome.status for _, outcome in tasks)
-    each = [outcome.trace or _lacking(entry, outcome) for entry, outcome in scored]
+    each = [result_of(outcome) or _lacking(entry, outcome) for entry, outcome in scored]
     results = [own for own in each if own]
     marks = [mark for own in results for mark in own.marks]
     passing = [share([m.passed for m in own.marks if m.axis in ("S", "V")]) for own in results]

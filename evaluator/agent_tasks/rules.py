@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ...schemas.agent_tasks.records import Checkpoint, Efficiency, Ordering, Trace, TraceKey
+from ...schemas.agent_tasks.key import Checkpoint, Efficiency, Ordering, TraceKey
+from ...schemas.agent_tasks.records import Trace
 from ..verdicts import Verdicts
 from . import strict, upstream
 from .answers import right_upstream, strictly_right

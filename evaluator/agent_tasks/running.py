@@ -9,16 +9,17 @@ from typing import Any
 
 from ...core.errors import InputError, RowError
 from ...models.chat.endpoint import Endpoint
-from ...schemas.agent_tasks.records import CORPUS, Turn
-from ...schemas.release import table_file
-from ...schemas.release_reader import Release
+from ...schemas.agent_tasks.key import CORPUS
+from ...schemas.agent_tasks.records import Turn
+from ...schemas.agent_tasks.settings import Agent
+from ...schemas.release_reader import Entry, Release
 from ..calling import Caller
 from ..conversations import converse
 from ..run import Run, row_of
 from ..views import CLOSED_LOOP, View
 from .attempt import Attempt, Ended, Work, blank_request
 from .image_store import ImageStore
-from .items import key_of
+from .items import key_of, trace_of
 from .steps import told
 from .toolset import PROMPTS, RECORD, Toolset
 
@@ -31,12 +32,12 @@ class TaskRunner:
 
     @classmethod
     def of(cls, caller: Caller, release: Release, run: Run) -> "TaskRunner":
-        settings, corpus = caller.settings.agent, None
+        settings, corpus = caller.settings.section(Agent) or Agent(), None
         if settings.corpus:
             if not (corpus := Path(settings.corpus).expanduser()).exists():
                 raise InputError(f"agent.corpus: {corpus} is no file or folder.")
-        elif CORPUS in release.manifest.tables:
-            corpus = release.file(table_file(CORPUS))
+        else:
+            corpus = release.table(CORPUS)
         if settings.mode == "code":
             from ..eval_agent.sandbox import require_sandbox
 
@@ -52,8 +53,8 @@ class TaskRunner:
         prompts = {name: self.toolset.prompts.text(name) for name in PROMPTS}
         return same | {"web.backend": settings.web.backend} | prompts
 
-    def warnings(self, release: Release) -> list[str]:
-        axes = ([own.axis for own in key_of(entry).checkpoints] for entry in release.entries)
+    def warnings(self, entries: Sequence[Entry]) -> list[str]:
+        axes = ([own.axis for own in key_of(entry).checkpoints] for entry in entries)
         if self.toolset.web or not (count := sum("S" in own for own in axes)):
             return []
         return [
@@ -69,7 +70,7 @@ class TaskRunner:
         converse(self.caller, f"agent {model.name}", model, attempts, len(due))
 
     def _is_finished(self, name: str, view: View, identity: str) -> bool:
-        trace = self.run.trace(name, view.entry)
+        trace = trace_of(self.run.saved(name, view.entry))
         if not trace or self.toolset.settings.web.replay or trace.meta.get("kit") != identity:
             return False
         return trace.ending in ("answered", "out_of_turns") and ImageStore(self.run.folder).holds(

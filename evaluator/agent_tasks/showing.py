@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ...schemas.agent_tasks.records import TraceKey
+from ...schemas.agent_tasks.key import TraceKey
 from ...schemas.item import Item
 from ...schemas.release_reader import Entry, Release
 from ..baselines import is_baseline
@@ -20,7 +20,7 @@ from ..storyboards import (
     small_picture,
 )
 from .image_store import Pictures
-from .items import key_of
+from .items import key_of, result_of, trace_of
 from .records import TraceResult
 from .steps import is_web, steps_of, told, written
 
@@ -37,7 +37,7 @@ def trace_boards(
     for model, own in sorted(outcomes.items(), key=lambda pair: is_baseline(pair[0])):
         kinds: dict[tuple[object, ...], list[tuple[str, Entry, TraceResult]]] = defaultdict(list)
         for entry, outcome in zip(release.entries, own, strict=True):
-            if (result := outcome.trace) and not result.crashed:
+            if (result := result_of(outcome)) and not result.crashed:
                 kinds[entry.dimension, result.correct, result.failures].append(
                     (model, entry, result)
                 )
@@ -48,8 +48,9 @@ def trace_boards(
 
     def draw(model: str, entry: Entry, result: TraceResult) -> Storyboard:
         reply = replies[model][entry.item.id]
-        assert reply.trace
-        pictures = Pictures(reply.trace, reply.folder, inputs[entry.item.id])
+        trace = trace_of(reply)
+        assert trace
+        pictures = Pictures(trace, reply.folder, inputs[entry.item.id])
         return trace_board(model, entry.item, key_of(entry), pictures, result)
 
     return fitting([partial(draw, *own) for own in chosen])

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...schemas.agent_tasks.records import Checkpoint, Evidence, Trace
+from ...schemas.agent_tasks.key import Checkpoint, Evidence
+from ...schemas.agent_tasks.records import Trace
 from .answers import passes_check, says, states
 from .image_store import Pictures
 from .judge import Judge, Ruling

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ...schemas.agent_tasks.records import Checkpoint, Event, Trace
+from ...schemas.agent_tasks.key import Checkpoint
+from ...schemas.agent_tasks.records import Event, Trace
 from .answers import passes_check
 from .image_store import Pictures
 from .judge import Judge

@@ -9,9 +9,8 @@ from ...core.errors import BenchloomError, InputError
 from ...core.files import write_json, write_text
 from ...models.chat.endpoint import Endpoint
 from ...schemas.release_reader import Entry, Release
-from ..outcomes import Replies, SavedReply
-from ..scoring import Scorer, settled_outcome
-from ..verdicts import Verdicts
+from ..outcomes import Replies, SavedReply, settled_outcome
+from ..scoring import Scorer
 from ..views import View
 from . import roles
 from .inference import infer_all
@@ -76,7 +75,7 @@ class AgentJob:
             raise InputError("--verdicts has no model and item in common with --predictions.")
         count = min(self.samples, (len(by_item) + 1) // 2)
         shown = [cases[at % len(cases)] for at, cases in enumerate(by_item[:count])]
-        scorer = Scorer(self.release, Verdicts((), None))
+        scorer = Scorer(self.release)
         written = roles.write_scorer(self.writer, scorer, shown, self.notes)
         code = self._saved("scorer", written)
         if all(round_["problems"] for round_ in written.rounds):

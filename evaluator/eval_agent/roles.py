@@ -10,8 +10,8 @@ from ...core.errors import excerpt
 from ...models.chat.endpoint import Endpoint
 from ...schemas.release_reader import Entry
 from ..outcomes import Outcome, SavedReply
+from ..scorers import NO_VERDICT
 from ..scoring import Scorer
-from ..verdicts import NO_VERDICT
 from ..views import View
 from .inference import MOST_CALLS, infer_all, item_to_infer
 from .sandbox import Code

@@ -5,6 +5,7 @@ from ...worlds.episode import Episode
 from ...worlds.tabletop.world import Tabletop
 from ..outcomes import Outcome, SavedReply
 from .games import Game, step_text
+from .items import play_of
 from .modes import failure_modes
 from .records import EpisodeCause, EpisodeResult
 
@@ -12,15 +13,15 @@ from .records import EpisodeCause, EpisodeResult
 def replayed(game: Game, reply: SavedReply) -> tuple[Episode, list[str]]:
     """The episode, and the reply of each step. One from outside a run has an action a line."""
     episode = Episode(game.world, game.start)
-    if not reply.play:
+    if not (play := play_of(reply)):
         lines = list(filter(str.strip, reply.response.splitlines()))
         for line in lines:
             if not episode.over:
                 game.step(episode, line)
         return episode, lines[: len(episode.steps)]
-    if reply.play.start != game.start_hash:
+    if play.start != game.start_hash:
         raise RowError("item_changed", "the episode began at another start")
-    turns = reply.play.turns
+    turns = play.turns
     for number, turn in enumerate(turns, 1):
         step = game.step(episode, turn.response, turn.stop)
         as_then = (step_text(step), step.outcome) == (turn.action, turn.outcome)
@@ -41,7 +42,7 @@ def episode_outcome(game: Game, reply: SavedReply) -> Outcome:
     invalid = sum(step.outcome != "done" for step in episode.steps)
     at_goal = game.world.solved(episode.state)
     cause = _cause(episode, at_goal, invalid)
-    turns = reply.play.turns[: len(episode.steps)] if reply.play else ()
+    turns = play.turns[: len(episode.steps)] if (play := play_of(reply)) else ()
     truncated = sum(turn.stop == "truncated" for turn in turns)
     result = EpisodeResult(
         cause=cause,
@@ -53,7 +54,7 @@ def episode_outcome(game: Game, reply: SavedReply) -> Outcome:
         truncated=truncated,
         modes=failure_modes(episode) if cause else (),
     )
-    return Outcome("scored", float(not cause), action_lines(episode), cause, play=result)
+    return Outcome("scored", float(not cause), action_lines(episode), cause, result=result)
 
 
 def action_lines(episode: Episode) -> str:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from ...schemas.evaluation import PlaySettings
 from ...schemas.release_reader import Entry
 from ...schemas.simulated.key import ONLY, TABLETOP, TASKS, Level
+from ...schemas.simulated.settings import PlaySettings
 from ..intervals import Figure, balanced_shares, weighted_mean
 from ..outcomes import Outcome, SavedReply
+from .items import play_of
 from .records import EpisodeCause, EpisodeResult, Mode, PlanCause, PlanResult
 
 _Scored = list[tuple[Entry, Outcome]]
@@ -43,7 +44,7 @@ def play_figures(
             scored = [pair for pair in own if pair[1].score is not None]
             counts = {"items": len(scored), "left_out": len(own) - len(scored)}
             figures[section].append(part._asdict() | counts | _SECTIONS[section](scored))
-    plays = [reply.play for reply in replies.values() if reply.play]
+    plays = list(filter(None, map(play_of, replies.values())))
     figures["switches"] = next((play.switches for play in plays), {})
     figures["environments"] = sorted({play.environment for play in plays})
     return figures
@@ -93,13 +94,13 @@ def _questions(scored: _Scored) -> dict[str, Any]:
 
 
 def _succeeded(outcome: Outcome) -> bool:
-    return outcome.play is not None and outcome.play.cause is None
+    return outcome.result is not None and outcome.result.cause is None
 
 
 def _plans(scored: _Scored) -> dict[str, Any]:
     # Code in the parser's place may give a score and no plan.
-    read = [(entry, own) for entry, own in scored if own.play or own.status != "scored"]
-    causes = [own.play.cause for _, own in read if isinstance(own.play, PlanResult)]
+    read = [(entry, own) for entry, own in scored if own.result or own.status != "scored"]
+    causes = [own.result.cause for _, own in read if isinstance(own.result, PlanResult)]
     return {
         "score": _mean(scored, [outcome.score for _, outcome in scored]),
         "success": _mean(read, [_succeeded(own) for _, own in read]),
@@ -108,13 +109,13 @@ def _plans(scored: _Scored) -> dict[str, Any]:
 
 
 def _episodes(scored: _Scored) -> dict[str, Any]:
-    results = [o.play for _, o in scored if isinstance(o.play, EpisodeResult)]
+    results = [o.result for _, o in scored if isinstance(o.result, EpisodeResult)]
     ratios = [result.step_ratio for result in results if result.step_ratio is not None]
     names = ("steps", "invalid", "unreadable", "truncated")
     steps = {name: sum(getattr(result, name) for result in results) for name in names}
     return {
         "success": _mean(scored, [_succeeded(own) for _, own in scored]),
-        "goal_rate": _mean(scored, [getattr(own.play, "at_goal", False) for _, own in scored]),
+        "goal_rate": _mean(scored, [getattr(own.result, "at_goal", False) for _, own in scored]),
         "step_ratio": fmean(ratios) if ratios else None,
         "invalid_share": steps["invalid"] / steps["steps"] if steps["steps"] else None,
         "causes": _counted(EpisodeCause, [result.cause for result in results]),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...prompts.library import Prompts
-from ...schemas.evaluation import PlanPrompt
+from ...schemas.simulated.settings import PlanPrompt
 from ...worlds.actions import STOP, Action, InvalidActionError
 from ..outcomes import Outcome
 from .games import Game
@@ -27,11 +27,11 @@ def plan_reply(actions: Sequence[Action]) -> str:
 
 def plan_outcome(game: Game, response: str) -> Outcome:
     if (steps := game.plan_in(response)) is None:
-        return Outcome("unparsed", 0.0, detail="format_error", play=PlanResult("format_error"))
+        return Outcome("unparsed", 0.0, detail="format_error", result=PlanResult("format_error"))
     steps = steps[: steps.index(STOP)] if STOP in steps else steps
     cause = _replayed(game, steps)
     score = edit_score(steps, game.desk.shortest_plans(game.start))
-    return Outcome("scored", score, json.dumps(steps), cause, play=PlanResult(cause))
+    return Outcome("scored", score, json.dumps(steps), cause, result=PlanResult(cause))
 
 
 def edit_score(steps: Sequence[Action | None], shortest: Sequence[Sequence[Action]]) -> float:

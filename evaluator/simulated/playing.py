@@ -1,6 +1,6 @@
 """Closed-loop play: what a model is sent each turn, and what is kept of its episode."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,12 +10,16 @@ from ...models.chat.endpoint import Endpoint
 from ...models.chat.messages import Message, Picture, Request
 from ...models.chat.reply_validation import Answer
 from ...schemas.evaluation import EvalSettings
+from ...schemas.release_reader import Entry
 from ...schemas.simulated.key import TABLETOP
 from ...worlds.episode import Episode, replay
+from ..calling import Caller
+from ..run import Run, row_of
 from ..scorers import PARSER_VERSION
 from .environment import environment_hash
 from .episodes import action_lines
-from .games import Game, step_text
+from .games import Game, open_game, step_text
+from .items import play_settings
 from .records import PLAY_FORMAT, Playthrough, Turn
 from .turns import GYM_SIDE, turn_prompt
 
@@ -56,7 +60,7 @@ class Playing:
         keep: Callable[[dict[str, Any]], None],
     ) -> None:
         self._game, self._model, self._settings, self._keep = game, model, settings, keep
-        self._prompt_version, self._switches = prompt_version, settings.play
+        self._prompt_version, self._switches = prompt_version, play_settings(settings)
         if self._switches.text and not game.world.has_text:
             raise RowError("no_text", f"{game.key.task} has no text form")
         if not self._switches.text and not model.settings.vision:
@@ -139,3 +143,16 @@ class Playing:
         row = episode_row(self._game, self._episode, self._turns, self._prompt_version, switches)
         limit = self._model.token_limit(self._settings.max_tokens)
         return row | {"max_tokens": limit, "served_by": served_by}
+
+
+def games(caller: Caller, model: Endpoint, entries: Sequence[Entry], run: Run) -> Iterator[Playing]:
+    stamp = caller.client.prompts.stamp("play_turn")
+    for entry in entries:
+
+        def keep(came: dict[str, Any], entry: Entry = entry) -> None:
+            run.keep(row_of(model.name, entry) | came)
+
+        try:
+            yield Playing(open_game(entry), model, caller.settings, stamp, keep)
+        except RowError as error:
+            keep({"stop": "not_asked", "response": f"{error.code}: {error.detail}"})

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from ...schemas.release_reader import Entry
 from ..answers.choices import read_choice
 from ..answers.passages import DOUBT, LONGEST_PASSAGE, SENTENCE_END, visible
+from ..outcomes import Outcome, SavedReply, no_scorer
+from ..scorers import score_choice, scored
 
 _NUMBER = r"""["'(\[#]*+(?:(?:reason|number|no\.)\ )?(?P<number>\d{1,3})(?!\.?\d)[)\]"']*+"""
 _HEDGE = r"(?P<hedge>\ ?(?:,|/|-|&|or|and)\ ?\(?\d\b)?"
@@ -41,3 +44,22 @@ def _only_mention(text: str) -> int | None:
     before = SENTENCE_END.split(text[: mentions[-1].start()])[-1]
     near = [*before.split()[-3:], *text[mentions[-1].end() :].split()[:3]]
     return None if DOUBT.search(" ".join(near)) else int(mentions[-1]["number"])
+
+
+def right_reason(entry: Entry) -> int | None:
+    reason: int | None = entry.scoring.get("world", {}).get("reason")
+    return reason
+
+
+def score_question(entry: Entry, reply: SavedReply) -> Outcome:
+    """The right option for the wrong reason gets half."""
+    if not (right := right_reason(entry)):
+        return score_choice(entry, reply)
+    letter, reason = read_reasoned(reply.response, entry.item.choices or ())
+    credit = (letter in (entry.item.answer, *entry.item.answers)) * (1 if reason == right else 0.5)
+    return scored(f"{letter}, {reason}" if letter and reason else letter, credit)
+
+
+def score_offline(entry: Entry, reply: SavedReply) -> Outcome:
+    """With no world at hand."""
+    return (score_question if entry.item.choices else no_scorer)(entry, reply)

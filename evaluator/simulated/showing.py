@@ -11,6 +11,7 @@ from ..outcomes import Outcome, Replies, SavedReply
 from ..storyboards import Panel, Storyboard, fitting, in_turn, panels_of, shortened, small_picture
 from .episodes import replayed
 from .games import open_game, step_text
+from .items import play_of
 from .records import EpisodeResult
 
 _Draw = Callable[[], Storyboard]
@@ -26,7 +27,7 @@ def episode_boards(
     for model, own in sorted(outcomes.items(), key=lambda pair: is_baseline(pair[0])):
         kinds: dict[tuple[object, ...], list[_Draw]] = defaultdict(list)
         for entry, outcome in zip(entries, own, strict=True):
-            if isinstance(result := outcome.play, EpisodeResult) and outcome.status == "scored":
+            if isinstance(result := outcome.result, EpisodeResult) and outcome.status == "scored":
                 key, reply = entry.scoring["world"], replies[model][entry.item.id]
                 draw = partial(_board, model, entry, reply, result)
                 kinds[key["task"], key.get("kind"), result.cause].append(draw)
@@ -40,7 +41,7 @@ def _board(model: str, entry: Entry, reply: SavedReply, result: EpisodeResult) -
     episode, responses = replayed(game, reply)
     world, steps = game.world, episode.steps
     states = [game.start, *(step.state for step in steps)]
-    as_text = bool(reply.play and reply.play.switches.get("text"))
+    as_text = bool((play := play_of(reply)) and play.switches.get("text"))
 
     def panel(at: int) -> Panel:
         picture = None if as_text else small_picture(world.render(states[at]))

@@ -10,17 +10,19 @@ from pydantic import BaseModel, ValidationError
 from ...core.errors import InputError
 from ...core.files import read_lines, write_lines
 from ...core.hashing import digest
+from ...core.media.boxes import Box
 from ...core.media.pictures import decode_picture
 from ...models.detectors import Detection, detect
 from ...models.pinning import PinnedModel
 from ...schemas.release_reader import Entry, Release
-from ...schemas.tool_use.key import Box, SceneKey
+from ...schemas.tool_use.key import SceneKey
 from .absent_tools import AbsentTools
+from .kind import DETECTIONS
 from .metrics import Scored, scene_figures
 from .names import normal
+from .replies import scene_of
 from .scene_names import SceneNames
 
-DETECTIONS = "detected_tools.jsonl"
 _FORMAT = 1
 _FALSE_FINDS = 0.05
 _THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
@@ -65,7 +67,7 @@ class Detections:
         on_progress: Callable[[str, int, int], None] | None,
     ) -> None:
         """What was seen is in `out` afterwards, however the looking ended."""
-        keys = {e.item.id: e.scene for e in release.entries if e.scene and e.item.pictures}
+        keys = {e.item.id: key for e in release.entries if (key := scene_of(e)) and e.item.pictures}
         scenes = {item: SceneNames.of(key) for item, key in keys.items()}
         absent_tools, due = AbsentTools(keys.values()), []
         for entry in (entry for entry in release.entries if entry.item.id in scenes):
@@ -96,12 +98,10 @@ class Detections:
     def ceiling(self, entries: Sequence[Entry]) -> dict[str, Any] | None:
         """At the lowest threshold that finds no more than 5% of the absent tools."""
         seen = [
-            (entry, entry.scene, row)
+            (entry, key, row)
             for entry in (entries if self.detector else ())
-            if entry.scene
-            and (
-                row := self._rows.get((str(self.detector), _key(entry, SceneNames.of(entry.scene))))
-            )
+            if (key := scene_of(entry))
+            and (row := self._rows.get((str(self.detector), _key(entry, SceneNames.of(key)))))
         ]
         if not seen:
             return None

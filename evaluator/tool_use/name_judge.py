@@ -11,12 +11,11 @@ from ...prompts.library import Prompts
 from ...schemas.release_reader import Entry
 from ...schemas.tool_use.key import SceneKey
 from ..calling import Caller
-from ..outcomes import Replies
-from ..scoring import settled_outcome
+from ..outcomes import Replies, settled_outcome
 from ..verdicts import MOST_CONTROLS, Verdicts
 from .absent_tools import AbsentTools
 from .names import distinct, normal
-from .replies import SceneRules, name_key
+from .replies import SceneRules, name_key, scene_of
 from .scene_names import SceneNames
 
 _NAMES_IN_A_CALL = 20
@@ -68,7 +67,7 @@ def judge_names(
 def _cases(
     entries: Sequence[Entry], replies: Replies, verdicts: Verdicts, rules: SceneRules
 ) -> Iterator[_Case]:
-    scenes = [(entry, entry.scene) for entry in entries if entry.scene]
+    scenes = [(entry, key) for entry in entries if (key := scene_of(entry))]
     absent, room = AbsentTools(key for _, key in scenes), MOST_CONTROLS
     for entry, key in scenes:
         scene = SceneNames.of(key)

@@ -8,8 +8,8 @@ from typing import Any, Self
 from ...core.errors import InputError
 from ...core.hashing import digest
 from ...schemas.release_reader import Entry
-from ...schemas.tool_use.key import SceneKey
-from ..outcomes import UNPARSED, Outcome
+from ...schemas.tool_use.key import SceneKey, scene_key
+from ..outcomes import UNPARSED, Outcome, SavedReply, no_scorer
 from ..verdicts import CREDIT, Verdicts
 from .metrics import scene_figures, scored
 from .names import Match, Task
@@ -20,6 +20,10 @@ from .tool_lists import read_tools
 # Beyond these a reply is rambling, and a judge would be paid to read it.
 _MOST_JUDGED = 40
 _LONGEST_JUDGED = 100
+
+
+def scene_of(entry: Entry) -> SceneKey | None:
+    return entry.key if isinstance(entry.key, SceneKey) else None
 
 
 def name_key(entry: Entry, key: SceneKey, name: str) -> str:
@@ -55,12 +59,15 @@ class SceneRules:
             return left
         return [name for name in left if not scene.tools_named(name, self.match)]
 
-    def outcome(self, entry: Entry, key: SceneKey, response: str, verdicts: Verdicts) -> Outcome:
+    def outcome(
+        self, entry: Entry, key: SceneKey, response: str, verdicts: Verdicts | None
+    ) -> Outcome:
         scene = SceneNames.of(key)
         if not (names := self.read(scene, response)):
             return UNPARSED
         meant, unjudged = {}, 0
-        for name in self.unmatched(scene, names) if verdicts.judge else ():
+        for name in self.unmatched(scene, names) if verdicts and verdicts.judge else ():
+            assert verdicts
             if (row := verdicts.stored(name_key(entry, key, name))) is None:
                 unjudged += 1
             elif row["verdict"] not in CREDIT:
@@ -69,7 +76,7 @@ class SceneRules:
                 meant[name] = row["tool"]
         score = self._score(scene.respelt(names).with_aliases(meant), names)
         extracted = json.dumps(names, ensure_ascii=False)
-        outcome = Outcome("scored", score.f1, extracted, scene=score, unjudged=unjudged)
+        outcome = Outcome("scored", score.f1, extracted, result=score, unjudged=unjudged)
         if isinstance(score, Plan):
             return replace(outcome, score=float(score.em), detail=score.outcome)
         return outcome
@@ -80,8 +87,8 @@ class SceneRules:
         """Over the scenes that count in the score. One with no reply has an empty answer."""
         scenes, every, unanswered = [], [], 0
         for entry, outcome in zip(entries, outcomes, strict=True):
-            if key := entry.scene:
-                score = outcome.scene or self._score(SceneNames.of(key), [])
+            if key := scene_of(entry):
+                score = outcome.result or self._score(SceneNames.of(key), [])
                 lacking = outcome.status in ("error", "missing")
                 # Photographs that were never asked must not pass for hard ones.
                 side = None if lacking else key.photograph
@@ -97,3 +104,11 @@ class SceneRules:
         if self.task == "planning":
             return score_plan(scene, names)
         return score_recognition(scene, names, self.match)
+
+
+def score_scene(entry: Entry, reply: SavedReply) -> Outcome:
+    """As a plan, and with no judge."""
+    key = scene_key(entry.item)
+    return (
+        SceneRules().outcome(entry, key, reply.response, None) if key else no_scorer(entry, reply)
+    )

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from ...core.errors import InputError, RowError, excerpt, first_fault
 from ...core.hashing import digest, file_digest
-from ...schemas.agent_tasks.records import CORPUS, Call, TraceKey
+from ...schemas.agent_tasks.key import CORPUS, Call, TraceKey
 from ...schemas.item import Item, Medium
 from ...schemas.source_recipe import Source
 from ...stages.agent_tasks.items import level_name

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...core.errors import InputError, RowError, excerpt
 from ...evaluator.agent_tasks.items import is_task
-from ...evaluator.outcomes import Replies, SavedReply
+from ...evaluator.outcomes import Outcomes, Replies, SavedReply
 from ...evaluator.run import is_run
 from ...schemas.release_reader import Entry, Release
 from ...stages.formats.files import absolute
@@ -60,6 +60,11 @@ class RunFolders:
             place = parent.parent.name if modes[name, parent.parent.name] == 1 else parent
             replies[name if uses[name] == 1 else f"{name} ({place})"] = own
         return replies
+
+    def write(self, out: Path, release: Release, replies: Replies, outcomes: Outcomes) -> None:
+        from .run_writer import write_runs
+
+        write_runs(out, release, replies, outcomes)
 
     @cached_property
     def _tasks(self) -> dict[str, Entry]:

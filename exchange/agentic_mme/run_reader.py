@@ -114,7 +114,7 @@ class RunFolder:
         trace = self._exact() or self._trace(entry, self._meta)
         stop: Stop = "truncated" if trace.ending == "truncated" else "finished"
         content_hash = self._meta.content_hash or entry.content_hash
-        return SavedReply(trace.answer or "", stop, content_hash, trace=trace, folder=self.folder)
+        return SavedReply(trace.answer or "", stop, content_hash, record=trace, folder=self.folder)
 
     def _file(self, name: str) -> Path | None:
         path = file_within(self.folder, name)

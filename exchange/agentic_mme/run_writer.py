@@ -11,7 +11,7 @@ from ...core.errors import InputError
 from ...core.files import write_json, write_text
 from ...core.hashing import digest
 from ...evaluator.agent_tasks.image_store import Pictures
-from ...evaluator.agent_tasks.items import is_task, key_of
+from ...evaluator.agent_tasks.items import is_task, key_of, result_of, trace_of
 from ...evaluator.agent_tasks.records import TraceResult
 from ...evaluator.agent_tasks.steps import NEVER_RAN, code_in, told
 from ...evaluator.agent_tasks.upstream import METRICS, RUN_META, call_count, log_of, raw_name
@@ -31,7 +31,8 @@ def write_runs(
 ) -> None:
     tasks = {entry.item.id: at for at, entry in enumerate(release.entries) if is_task(entry)}
     modes = {
-        m: next((r.trace.mode for r in own.values() if r.trace), None) for m, own in replies.items()
+        m: next((trace.mode for trace in map(trace_of, own.values()) if trace), None)
+        for m, own in replies.items()
     }
     if not any(modes.values()):
         raise InputError("--runs-out: the predictions hold no trace to write.")
@@ -43,7 +44,9 @@ def write_runs(
                 outcome = outcomes[model][tasks[item]]
                 if mode and outcome.status != "missing":
                     folder = root / _MODES[mode][0] / names[model] / numbers.get(item, _plain(item))
-                    _write_run(folder, model, entry, replies[model][item], inputs, outcome.trace)
+                    _write_run(
+                        folder, model, entry, replies[model][item], inputs, result_of(outcome)
+                    )
 
 
 def _plain(name: str) -> str:
@@ -64,10 +67,10 @@ def _write_run(
     result: TraceResult | None,
 ) -> None:
     (folder / files.RESULTS).mkdir(parents=True)
-    trace = reply.trace or Trace(item_id=entry.item.id, images=[None] * len(inputs))
+    trace = trace_of(reply) or Trace(item_id=entry.item.id, images=[None] * len(inputs))
     paths = _store_pictures(folder, Pictures(trace, reply.folder, inputs))
     task_id = trace.meta.get(RUN_META, {}).get("task_id") or _task_id(entry)
-    if reply.stop == "error" or not reply.trace:
+    if reply.stop == "error" or not trace_of(reply):
         write_json(folder / files.CONVERSATION, {"task_id": task_id, "messages": []})
         return
     write_text(folder / files.ANSWER, trace.answer or "")

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.files import write_json
 from ...core.media.pictures import decode_picture
-from ...schemas.agent_tasks.records import CORPUS, TraceKey, trace_key
+from ...schemas.agent_tasks.key import CORPUS, TraceKey, trace_key
 from ...schemas.item import Item
 from ...schemas.release import table_file
 from ...schemas.release_reader import Release

@@ -1,7 +1,7 @@
 """Copy our own scoring code into an export, so that there is no second scorer to keep true.
 
 Whole modules would bring pyarrow and the model client with them. So each keeps only the
-top-level statements that `evaluator.portable` reaches, as they are written.
+top-level statements that `evaluator.portable` and the kinds' rules reach, as they are written.
 """
 
 import ast
@@ -14,6 +14,8 @@ from pathlib import Path
 from ...core.files import write_text
 from ...core.hashing import digest
 from ...evaluator import portable
+from ...evaluator.kinds import EVALUATORS
+from ...evaluator.outcomes import Rule
 
 _ENTRY_POINTS = (portable.score_one.__name__, portable.headline.__name__)
 _NOTICE = "# Part of Benchloom (Apache-2.0), copied by `benchloom export`.\n"
@@ -30,9 +32,30 @@ class _Statement:
     imports: list[tuple[str, str]]
 
 
+def portable_rules() -> dict[str, Rule]:
+    """By kind of item. A plug-in's code is not ours to copy."""
+    rules = {name: evaluator.rule for name, evaluator in EVALUATORS.items()}
+    return {name: rule for name, rule in rules.items() if rule.__module__.startswith("benchloom.")}
+
+
+def _entry_module() -> str:
+    """What a harness imports."""
+    rules = portable_rules()
+    imports = {
+        f"from {own.__module__.removeprefix('benchloom')} import {own.__name__}\n"
+        for own in rules.values()
+    }
+    table = "".join(f"    {name!r}: {rule.__name__},\n" for name, rule in rules.items())
+    return (
+        "from functools import partial\n\nfrom .evaluator import portable\n"
+        f"{''.join(sorted(imports))}\nRULES = {{\n{table}}}\n"
+        "headline, score_one = portable.headline, partial(portable.score_one, RULES)\n"
+    )
+
+
 def copy_scorer(folder: Path) -> str:
     """Returns the package's name. It follows the code, as one process may load two exports."""
-    sources = _sources()
+    sources = _sources() | {"benchloom.scorer": _entry_module()}
     package = f"benchloom_scorer_{digest(sources)[:8]}"
     for module, text in sources.items():
         path = Path(package, *module.split(".")[1:]).with_suffix(".py")
@@ -47,6 +70,7 @@ def _sources() -> dict[str, str]:
     statements: dict[str, list[_Statement]] = {}
     kept: dict[str, set[int]] = defaultdict(set)
     wanted = [(portable.__name__, name) for name in _ENTRY_POINTS]
+    wanted += [(rule.__module__, rule.__name__) for rule in portable_rules().values()]
     while wanted:
         module, name = wanted.pop()
         if module not in statements:

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ...core.errors import InputError
+from ...evaluator.kinds import Evaluation
 from ...evaluator.portable import packed_key, score_one
-from ...evaluator.prompting import item_prompt, message_parts
-from ...evaluator.views import View, viewing
+from ...evaluator.views import View, message_parts, viewing
 from ...prompts.library import Prompts
 from ...schemas.evaluation import EvalSettings
 from ...schemas.item import Item, reason_code
+from .code_copy import portable_rules
 from .job import Job
 
 SETTINGS = EvalSettings()
@@ -20,7 +21,7 @@ _NOT_ASKED = {
     "missing_media": "for lack of their pictures; give --media-root",
     "broken_media": "because a picture cannot be decoded",
     "too_large": "because a picture is too large",
-    "closed_loop": "as only `benchloom eval` plays episodes",
+    "closed_loop": "as only `benchloom eval` takes several turns",
     "no_start": "as they have no start",
     "no_world": "as their world cannot be opened here",
 }
@@ -67,7 +68,8 @@ class Question:
 @contextmanager
 def questions(job: Job) -> Iterator[dict[str, list[Question]]]:
     """By split. Their pictures can be read while the block lasts."""
-    with viewing(job.release, SETTINGS, job.media_root, job.folder) as views:
+    evaluation = Evaluation(settings=SETTINGS)
+    with viewing(job.release, evaluation, job.media_root, job.folder) as views:
         lacks = [view.lack for view in views if view.lack]
         if len(lacks) == len(views):
             raise InputError(
@@ -77,7 +79,11 @@ def questions(job: Job) -> Iterator[dict[str, list[Question]]]:
         for code, count in Counter(map(reason_code, lacks)).items():
             job.note(count, f"are left out, {_NOT_ASKED.get(code, code)}")
         prompts = Prompts()
-        asked = {v.entry.item.id: Question(v, item_prompt(prompts, v)) for v in views if not v.lack}
+        asked = {
+            v.entry.item.id: Question(v, evaluation.of(v.entry).prompt(v, prompts))
+            for v in views
+            if not v.lack
+        }
         yield {
             split: own
             for split, entries in job.splits.items()
@@ -86,7 +92,8 @@ def questions(job: Job) -> Iterator[dict[str, list[Question]]]:
 
 
 def note_unscored(job: Job, splits: dict[str, list[Question]]) -> None:
-    results = (score_one(question.key, _PROBE) for own in splits.values() for question in own)
+    rules = portable_rules()
+    results = (score_one(rules, q.key, _PROBE) for own in splits.values() for q in own)
     codes = Counter(reason_code(result["detail"]) for result in results if "score" not in result)
     for code, count in codes.items():
         job.note(count, f"are asked but not scored, as they {_NOT_SCORED.get(code, code)}")

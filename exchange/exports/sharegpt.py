@@ -8,7 +8,7 @@ from ...core.errors import InputError
 from ...core.files import write_json
 from ...core.hashing import digest
 from ...core.parquet import read_rows
-from ...schemas.agent_tasks.records import PREFERENCES, TRAINING
+from ...schemas.agent_tasks.key import PREFERENCES, TRAINING
 from ...schemas.conversations import without_placeholders
 from ...schemas.release import table_file
 from ...schemas.simulated.demonstrations import DEMONSTRATIONS

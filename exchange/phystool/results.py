@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ...core.errors import InputError, RowError, excerpt
 from ...evaluator.tool_use.names import Task, split_names
 from ...schemas.tool_use.key import scene_name
+from ...stages.formats.grid import readable_rows
 from ...stages.formats.table import Row, Table
+from ...stages.results.read import OpenedFile, RowReader
 from ...stages.results.records import Record, label, response_text
 from ...stages.sources.values import structured
 from .files import exported_places, row_scene
@@ -93,3 +95,13 @@ def result_records(
     text = json.dumps(value) if isinstance(value, list) else response_text(value)
     model = label(row.fields.get("model_used"), "the model") or table.path.stem
     yield Record(row.place, model, text, id=items.get(name), source_id=name)
+
+
+def row_reader(own: OpenedFile) -> RowReader | None:
+    if PREDICTED not in own.columns or own.wanted != "response":
+        return None
+    reader, table = own.reader, own.table
+    task = task_of(table, list(readable_rows(table, [])), cast(Task | None, reader.task))
+    reader.settle_task(own.file.name, task)
+    items = items_by_scene(reader.index.rows.values())
+    return lambda row: result_records(table, row, task, items), reader.source

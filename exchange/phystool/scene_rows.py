@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from ...core.errors import RowError, excerpt
+from ...core.media.boxes import Box
 from ...evaluator.tool_use.names import normal
 from ...schemas.item import Item
 from ...schemas.source_recipe import Source
-from ...schemas.tool_use.key import Box, SceneKey, scene_name
+from ...schemas.tool_use.key import SceneKey, scene_name
 from ...stages.formats.table import Table, column_key
 from ...stages.sources.columns import USUAL_KEYS
 from ...stages.sources.preset_rows import PresetRow, Roles

@@ -8,6 +8,7 @@ from ...core.errors import InputError, excerpt
 from ...core.files import write_json
 from ...core.hashing import digest
 from ...evaluator.tool_use.names import split_names, trimmed
+from ...evaluator.tool_use.replies import scene_of
 from ...schemas.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS, PHYSTOOL_LABELS
 from ...schemas.release_reader import Entry
 from ...schemas.tool_use.key import SceneKey, scene_name
@@ -23,7 +24,7 @@ _NOT_FROM_META = ("category", "image_path", "original_id", "input_task_instruct"
 def write_phystool(job: Job) -> int:
     release = job.release
     places = exported_places(release.ledger.select(["id", "source_id", "fate"]).to_pylist())
-    scenes = [(entry, entry.scene) for entry in release.entries if entry.scene]
+    scenes = [(entry, key) for entry in release.entries if (key := scene_of(entry))]
     if not scenes:
         raise InputError(f"{release.folder} has no scenes of tool use, which are all that fit.")
     scenes.sort(key=lambda pair: places[pair[0].item.id])

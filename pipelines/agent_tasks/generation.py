@@ -15,8 +15,8 @@ import pyarrow.parquet as pq
 
 from ...models.chat.client import NotStoredError, UnusableReplyError
 from ...models.chat.role_models import RoleModels
+from ...schemas.agent_tasks.key import CORPUS, TRACES
 from ...schemas.agent_tasks.recipe import Traces
-from ...schemas.agent_tasks.records import CORPUS, TRACES
 from ...schemas.agent_tasks.settings import Web
 from ...schemas.item import Item
 from ...stages.agent_tasks.metrics import trace_figures

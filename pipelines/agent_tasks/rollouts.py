@@ -13,7 +13,7 @@ from ...core.storage.store import fetched
 from ...models.chat.bill import Bill
 from ...models.chat.client import Client
 from ...models.chat.endpoint import Endpoint
-from ...schemas.agent_tasks.records import ROLLOUTS, TRAINING, trace_key
+from ...schemas.agent_tasks.key import ROLLOUTS, TRAINING, trace_key
 from ...schemas.agent_tasks.settings import Rollouts
 from ...schemas.evaluation import EvalSettings
 from ...schemas.item import Item

@@ -9,7 +9,7 @@ from ...core.errors import InputError
 from ...core.hashing import file_digest
 from ...core.storage.store import fetched
 from ...schemas.audit import CHECKS, Flagged
-from ...schemas.simulated.demonstrations import DEMONSTRATIONS, taught_keys
+from ...schemas.kinds import trained_keys
 from ...stages.audit.dataset import Dataset
 from ...stages.audit.run import AuditRun
 from ...stages.audit.table_rules import read_suite
@@ -93,7 +93,7 @@ def audit(context: Context, build: Build) -> Iterator[Build]:
         names = {item.id: item.id for item in items}
         lacking = _without_media(context)
         dataset = Dataset(context.recipe.name, items, ingested.thumbnails(), splits, lacking, names)
-        dataset = replace(dataset, taught=taught_keys(ingested.tables().get(DEMONSTRATIONS)))
+        dataset = replace(dataset, taught=trained_keys(ingested.tables()))
         found = AuditRun(dataset, settings, context.base)
         # The training set has been searched for the whole pool already.
         searched = {"contamination"}.intersection(settings.drop)

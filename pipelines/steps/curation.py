@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
-from ...schemas.agent_tasks.records import CORPUS, ROLLOUTS
+from ...schemas.agent_tasks.key import CORPUS, ROLLOUTS
 from ...schemas.audit import Audit
 from ...schemas.dimensions import Assignment
 from ...schemas.item import Item

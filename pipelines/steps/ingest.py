@@ -15,15 +15,13 @@ import pyarrow.parquet as pq
 from ...core.errors import InputError
 from ...core.hashing import digest
 from ...core.storage.store import overlapped
-from ...schemas.agent_tasks.records import CORPUS
+from ...schemas.agent_tasks.key import CORPUS
 from ...schemas.decisions import read_decisions
 from ...schemas.item import Fate, Item
+from ...schemas.kinds import by_kind
 from ...schemas.source_recipe import Source
-from ...schemas.tool_use.key import scene_columns
-from ...stages.agent_tasks.items import trace_columns
 from ...stages.dimensions.agreement import read_labels
 from ...stages.review.apply import apply_decisions, lapse_notes
-from ...stages.simulated.items import world_columns
 from ...stages.sources.check import check_items, hash_media
 from ...stages.sources.idle_settings import require_effect
 from ...stages.sources.media import BlobStore
@@ -134,8 +132,8 @@ def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> No
     starts = range(0, len(items), _SHARD_ITEMS)
     for number, start in enumerate(starts):
         save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
-    typed = (scene_columns, world_columns, trace_columns)
-    own = [columns(items) for columns in typed] if result.extras is None else [result.extras]
+    typed = (kind.columns(own) for kind, own in by_kind(items).items())
+    own = typed if result.extras is None else [result.extras]
     if result.corpus:
         shutil.copyfile(result.corpus, folder / f"table-{CORPUS}.parquet")
     if extras := [table for table in own if table is not None]:

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from ...core.storage import store
+from ...schemas.tool_use.key import DRAFTS
 from ...schemas.tool_use.recipe import Tools
 from ...stages.sources.read import SourceItems
 from ...stages.tool_use import metrics, rounds
@@ -30,7 +31,7 @@ from ...stages.tool_use.role_models import SceneModels
 from ...stages.tool_use.scene_context import SceneContext
 from ...stages.tool_use.scene_draft import SceneDraft
 from ...stages.tool_use.start import gather
-from ...stages.versions.earlier import DRAFTS, INDUCING_PROMPTS, Earlier
+from ...stages.versions.earlier import INDUCING_PROMPTS, Earlier
 from ..runtime.cache import code_digest, save
 from ..runtime.context import Context
 from ..steps import versions

@@ -1,18 +1,11 @@
-"""A task for an agent, the pages that it may find, and the trace of an attempt."""
+"""The pages that an agent may find, and the trace of its attempt."""
 
-import json
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import model_validator
 
-from ..item import Item
+from .key import Record
 
-TRACES = "traces"
-# A release's table of documents.
-CORPUS = "corpus"
-# What a model's rollouts add to a release: figures, and three tables to train on.
-ROLLOUTS = "rollouts"
-TRAINING = EFFICIENT, PREFERENCES, RECOVERIES = "efficient", "preferences", "recoveries"
 # The long side of a picture as an agent is shown it. Tools work on the whole picture.
 VIEW_SIDE = 1024
 TRACE_FORMAT = 1
@@ -20,86 +13,7 @@ TRACE_FORMAT = 1
 Mode = Literal["functions", "code"]
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class _Open(_Record):
-    """Named as in Agentic-MME's tasks. Fields that we do not know are kept."""
-
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
-
-
-class Evidence(_Record):
-    """A region of an input picture that has to be made legible."""
-
-    image_index: int = 0
-    # Left, top, right and bottom, in pixels.
-    box: tuple[int, int, int, int]
-    # What sets it upright: a left-right mirror, then degrees counter-clockwise.
-    mirrored: bool = False
-    turn: float = 0
-    # What it reads, if it is writing.
-    text: str | None = None
-
-
-class Checkpoint(_Open):
-    id: str
-    axis: str
-    description: str = ""
-    tools: list[str] = []
-    code_check: dict[str, Any] | None = None
-    visual_check: dict[str, Any] | None = None
-    answer_check: dict[str, Any] | None = None
-    # With one of these, strict rules need no judge. A web tool's result must state the `fact`.
-    evidence: Evidence | None = None
-    fact: str | None = None
-
-
-class Ordering(_Open):
-    id: str = ""
-    sequence: list[str]
-    max_gap: int = 0
-
-
-class Efficiency(_Open):
-    reference_tool_calls: int = 0
-    max_tool_calls: int = 0
-    penalty_per_extra_call: float = 0
-
-
-class Call(_Record):
-    tool: str
-    arguments: dict[str, Any] = {}
-    # In a reference trace: why it is made.
-    intent: str | None = None
-
-
-class TraceKey(_Record):
-    """An item of type `trace` holds it under `trace` in its `scoring`."""
-
-    level: Annotated[int, Field(ge=1, le=3)] | None = None
-    # How the evidence is hidden, in a generated task.
-    cue: str | None = None
-    match_type: str | None = None
-    tolerance: float | None = None
-    checkpoints: list[Checkpoint] = []
-    ordering_constraints: list[Ordering] = []
-    efficiency: Efficiency = Efficiency()
-    # The fewest calls that expose the evidence. An imported task may have none.
-    reference: list[Call] = []
-
-    @property
-    def scoring(self) -> str:
-        return json.dumps({"trace": self.model_dump(exclude_none=True)})
-
-
-def trace_key(item: Item) -> TraceKey | None:
-    stored = json.loads(item.scoring or "{}").get("trace") if item.answer_type == "trace" else None
-    return None if stored is None else TraceKey.model_validate(stored)
-
-
-class Document(_Record):
+class Document(Record):
     """A page of a corpus, which answers the web tools with no network."""
 
     url: str
@@ -112,7 +26,7 @@ class Document(_Record):
     image: bytes | None = None
 
 
-class Event(_Record):
+class Event(Record):
     """A call, or an operation that code really ran. Failed ones are events too."""
 
     tool: str
@@ -129,7 +43,7 @@ class Event(_Record):
     meta: dict[str, Any] = {}
 
 
-class Turn(_Record):
+class Turn(Record):
     """One reply of the model, with the calls that it asked for, as it wrote them."""
 
     text: str
@@ -138,7 +52,7 @@ class Turn(_Record):
     results: list[str] = []
 
 
-class Trace(_Record):
+class Trace(Record):
     format: int = TRACE_FORMAT
     item_id: str
     content_hash: str | None = None

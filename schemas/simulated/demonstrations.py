@@ -1,10 +1,7 @@
 """A release's table of solved episodes to train on."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
-
-from ...core.parquet import read_rows
 
 DEMONSTRATIONS = "demonstrations"
 
@@ -35,12 +32,6 @@ class Demonstration:
 
     def row(self) -> dict[str, Any]:
         return vars(self) | {"images": [{"bytes": data, "path": None} for data in self.images]}
-
-
-def taught_keys(table: Path | None) -> frozenset[str]:
-    """The hashes of the starts and assets in a table of demonstrations."""
-    rows = read_rows(table, ["state_hash", "asset"]) if table else ()
-    return frozenset(key for row in rows for key in row.values() if key)
 
 
 def demonstration_schema() -> Any:

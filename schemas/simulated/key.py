@@ -1,12 +1,19 @@
 """The names of the simulated worlds, and the key of an item that one of them made."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, Literal
 
+import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 
+from ...core.hashing import digest
 from ..item import Item
+from ..kinds import Choice, ExtraTable, ItemKind
+from .demonstrations import DEMONSTRATIONS
 
+# In `scoring`, where a choice that is asked with a reason was published without its key.
+ASKS_REASON = "asks_reason"
 TABLETOP = "tabletop"
 # The setting of a task that has only one. Its Gymnasium id names none.
 ONLY = "single"
@@ -87,3 +94,69 @@ class WorldKey(BaseModel):
 def world_key(item: Item) -> WorldKey | None:
     stored = json.loads(item.scoring).get("world") if '"world"' in (item.scoring or "") else None
     return WorldKey.model_validate(stored) if stored else None
+
+
+_COLUMNS = pa.schema(
+    [(name, pa.string()) for name in "id task setting level kind state_hash asset".split()]
+    + [("fewest", pa.int64())]
+)
+
+
+class _WorldItem(ItemKind):
+    key_type, key_field = WorldKey, "world"
+    tables = {DEMONSTRATIONS: ExtraTable(trained_on=("state_hash", "asset"))}
+
+    def claims(self, item: Item) -> bool:
+        return '"world"' in (item.scoring or "") and "world" in json.loads(item.scoring)
+
+    def identity(self, item: Item) -> str | None:
+        """Two mazes can start alike."""
+        return key.state_hash if (key := world_key(item)) else None
+
+    def held_out(self, item: Item) -> Sequence[str]:
+        return key.held_out if (key := world_key(item)) else ()
+
+    def columns(self, items: Sequence[Item]) -> pa.Table | None:
+        rows = [dict(key) | {"id": item.id} for item in items if (key := world_key(item))]
+        return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
+
+    def hidden_scoring(self, item: Item) -> dict[str, Any]:
+        if not (key := world_key(item)):
+            return {}
+        # A start is its own answer key, and few enough of them can be tried against a hash.
+        seen = digest([medium.hash for medium in item.media], item.question)
+        world = key.model_dump(include={"task", "setting", "level"}) | {"state_hash": seen}
+        with_reason = key.reason or json.loads(item.scoring).get(ASKS_REASON)
+        return {"world": world} | ({ASKS_REASON: True} if with_reason else {})
+
+    def hiding_warnings(self, items: Sequence[Item]) -> list[str]:
+        count = sum(bool(key and key.start) for key in map(world_key, items))
+        return [
+            f"{count:,} hidden {self.name}s lose their starts, which would give the answers away, "
+            "so only you can play them"
+        ] * bool(count)
+
+    def scoring_without_media(self, scoring: dict[str, Any]) -> dict[str, Any]:
+        """A start holds a copy of its photograph, clip or mesh."""
+        if not (world := scoring.get("world", {})).get("asset"):
+            return scoring
+        return scoring | {"world": {name: own for name, own in world.items() if name != "start"}}
+
+    def why_key_is_fixed(self, item: Item) -> None:
+        return None
+
+
+class WorldChoice(_WorldItem, Choice):
+    name, stored_as = "world_choice", "choice"
+
+
+class WorldPlan(_WorldItem):
+    name = "plan"
+
+    def claims(self, item: Item) -> bool:
+        """Hiding an answer hides the key. A user's own plans have an answer and no key."""
+        return item.answer is None or super().claims(item)
+
+
+class WorldEpisode(WorldPlan):
+    name = "episode"

@@ -1,13 +1,21 @@
 """The answer key of a tool-use scene. An item of type `tools` holds it as its `scoring`."""
 
 import json
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import pyarrow as pa
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, model_validator
 
+from ...core.media.boxes import Box
 from ..item import Item
+from ..kinds import ExtraTable, ItemKind
+from ..release import HELD
+
+# In `scoring`, where a scene was published without its key.
+HIDDEN_SCENE = "hidden_scene"
+# Tables of generation: the state of every scene, where models made them, and the tools.
+DRAFTS, BANK = "drafts", "tool_bank"
 
 _TEXTS = pa.list_(pa.string())
 _BOX = pa.struct(
@@ -24,20 +32,6 @@ _COLUMNS = pa.schema(
         ("boxes", pa.list_(_BOX)),
     ]
 )
-
-
-class Box(BaseModel):
-    """Edges as shares of the picture's width and height, around the whole tool."""
-
-    model_config = ConfigDict(frozen=True)
-
-    tool: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    # The share of the tool that no other covers, where that is known.
-    visible: float | None = None
 
 
 class SceneKey(BaseModel):
@@ -80,10 +74,37 @@ def scene_key(item: Item) -> SceneKey | None:
     return SceneKey.model_validate(scoring) if scoring.get("targets") else None
 
 
-def scene_columns(items: Iterable[Item]) -> pa.Table | None:
-    """The keys of the scenes among `items`, as typed columns of a release."""
-    rows = [key.model_dump() | {"id": item.id} for item in items if (key := scene_key(item))]
-    return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
+class ToolScene(ItemKind):
+    name = "tools"
+    key_type, key_field = SceneKey, ""
+    exact = True
+    tables = {
+        "checks": ExtraTable(free_of_media=True),
+        BANK: ExtraTable(free_of_media=True, carried=True),
+        DRAFTS: ExtraTable(carried=True),
+        HELD: ExtraTable(),
+    }
+
+    def claims(self, item: Item) -> bool:
+        scoring = json.loads(item.scoring or "{}")
+        return bool(scoring.get("targets") or scoring.get(HIDDEN_SCENE))
+
+    def stored_key(self, scoring: Mapping[str, Any]) -> Any:
+        return scoring if scoring.get("targets") else None
+
+    def columns(self, items: Sequence[Item]) -> pa.Table | None:
+        rows = [key.model_dump() | {"id": item.id} for item in items if (key := self.key(item))]
+        return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
+
+    def hidden_scoring(self, item: Item) -> dict[str, Any]:
+        return {HIDDEN_SCENE: True}
+
+    def why_key_is_fixed(self, item: Item) -> str:
+        return "a scene's tools, steps and boxes belong to its picture"
+
+    def note(self, item: Item) -> str | None:
+        others = key.distractors if (key := self.key(item)) else ()
+        return f"Also on show: {', '.join(others)}" if others else None
 
 
 # Past these a key is refused, which bounds the work of matching names.

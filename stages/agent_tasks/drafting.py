@@ -19,8 +19,9 @@ from ...models.chat.bill import Bill
 from ...models.chat.messages import Message, Picture, ReplyType, Request
 from ...models.chat.reply_validation import Answer
 from ...models.chat.role_models import RoleModels, failure_of
+from ...schemas.agent_tasks.key import TRACES, Call, Evidence, TraceKey
 from ...schemas.agent_tasks.recipe import Traces
-from ...schemas.agent_tasks.records import TRACES, VIEW_SIDE, Call, Evidence, TraceKey
+from ...schemas.agent_tasks.records import VIEW_SIDE
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import open_picture
 from .items import Fault, bare_item, reject

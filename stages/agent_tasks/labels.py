@@ -7,8 +7,8 @@ from random import Random
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from ...schemas.agent_tasks.key import Call, Evidence
 from ...schemas.agent_tasks.recipe import Cue
-from ...schemas.agent_tasks.records import Call, Evidence
 from .props import SCALE, Holder
 
 PixelBox = tuple[int, int, int, int]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import mean
 from typing import Any
 
-from ...schemas.agent_tasks.records import TraceKey, trace_key
+from ...schemas.agent_tasks.key import TraceKey, trace_key
 from ...schemas.item import Item, reason_code
 
 

@@ -12,7 +12,8 @@ from PIL import Image
 
 from ...core.drawing.scenes import compose, extras, kinds_at
 from ...core.media.pictures import scaled_jpeg
-from ...schemas.agent_tasks.records import Call, Document
+from ...schemas.agent_tasks.key import Call
+from ...schemas.agent_tasks.records import Document
 from . import inventions
 from .labels import UNREADABLE
 

@@ -10,15 +10,8 @@ from ...agent_tools.pictures.evidence import exposes
 from ...agent_tools.pictures.workbench import Instrument, Workbench
 from ...evaluator.agent_tasks.answers import states
 from ...evaluator.agent_tasks.steps import stated
-from ...schemas.agent_tasks.records import (
-    VIEW_SIDE,
-    Call,
-    Checkpoint,
-    Efficiency,
-    Evidence,
-    Ordering,
-    TraceKey,
-)
+from ...schemas.agent_tasks.key import Call, Checkpoint, Efficiency, Evidence, Ordering, TraceKey
+from ...schemas.agent_tasks.records import VIEW_SIDE
 from ...schemas.item import Item, Medium
 from .items import Fault, bare_item, level_name
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...core.errors import excerpt
 from ...schemas.audit import Finding
 from ...schemas.item import LETTERS, Item
+from ...schemas.kinds import kind_of
 from .chance import FIXED_SET, Tally, answer_label, answer_set, tally
 from .dataset import Dataset, flag, grouped
 
@@ -135,7 +136,7 @@ def _common_answers(dataset: Dataset) -> Iterator[_Share]:
     for (source, _), own in grouped(dataset.keyed, lambda i: (i.source, answer_set(i))).items():
         if len(own) < FIXED_SET:
             continue
-        possible = len(own[0].choices or ()) or 2 * (own[0].answer_type == "yes_no")
+        possible = len(own[0].choices or ()) or kind_of(own[0]).possible_answers
         limit = 1 / possible + _ANSWER_SLACK if possible else _FREE_ANSWER_SHARE
         label, count = Counter(map(answer_label, own)).most_common(1)[0]
         kind = f"the same {possible} options" if own[0].choices else f"{own[0].answer_type} answers"

@@ -7,23 +7,20 @@ from ...core.errors import BenchloomError, excerpt
 from ...core.hashing import digest
 from ...evaluator.asking import Asking
 from ...evaluator.calling import Caller
+from ...evaluator.kinds import Evaluation
 from ...evaluator.run import Run
-from ...evaluator.scorers import score_reply
-from ...evaluator.scoring import settled_outcome
 from ...evaluator.views import View
 from ...schemas.audit import Finding
 from ...schemas.item import Item
+from ...schemas.kinds import kind_of
 from ...schemas.release_reader import entry_of
 from .chance import guessing_chances, tally
 from .dataset import Dataset, flag, grouped
 
-# The others need a judge or the picture's size to be scored.
-_TYPES = ("choice", "yes_no", "number", "text")
-
 
 def askable(dataset: Dataset) -> list[Item]:
     """In an order in which the first few are a fair sample."""
-    items = (item for item in dataset.keyed if item.media and item.answer_type in _TYPES)
+    items = (item for item in dataset.keyed if item.media and kind_of(item).scored_blind)
     return sorted(items, key=lambda item: digest(item.content_hash))
 
 
@@ -44,15 +41,15 @@ def answerable_blind(
     }
     entries = [entry_of(item, dimension=item.category or "") for item in pictured[:limit]]
     run = Run(folder, dataset.name)
-    asking = Asking(caller, caller.endpoint(model, run.revision(model)), None)
+    evaluation = Evaluation()
+    asking = Asking(caller, caller.endpoint(model, run.revision(model)), evaluation)
     run.admit({model: asking.protocol})
     asking.ask([View(entry) for entry in entries], run)
     replies = run.replies({entry.item.id: entry.content_hash for entry in entries})[model]
     scores = {}
     for entry in entries:
-        reply = replies.get(entry.item.id)
-        outcome = settled_outcome(entry, reply) or (reply and score_reply(entry, reply, None))
-        if outcome and outcome.score is not None:
+        outcome = evaluation.of(entry).outcome(entry, replies.get(entry.item.id))
+        if outcome.score is not None:
             scores[entry.item.id] = outcome.score
     if not scores:
         raise BenchloomError(f"{model} answered none of the items; see {folder}.")

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ...core.errors import InputError, RowError
 from ...schemas.audit import AUDIT, Audit, AuditSettings, Finding, Flagged, stored_audit
 from ...schemas.item import Fate, Item
+from ...schemas.kinds import trained_keys
 from ...schemas.release import (
     LEDGER,
     MANIFEST,
@@ -19,7 +20,6 @@ from ...schemas.release import (
 )
 from ...schemas.release_reader import Release, StoredRow
 from ...schemas.row_validation import require_sound
-from ...schemas.simulated.demonstrations import DEMONSTRATIONS, taught_keys
 from ..results.matching import ItemIndex
 from ..sources.check import check_items
 from ..sources.media import BlobStore
@@ -88,8 +88,9 @@ class _Loader:
         declared = frozenset(
             item.source for item in items if not all(m.location for m in item.media)
         )
-        taught = table_file(DEMONSTRATIONS)
-        sound = taught in self.manifest.checksums and taught not in self.faults
+        files = {name: table_file(name) for name in self.manifest.tables}
+        whole = self.manifest.checksums.keys() - self.faults.keys()
+        tables = {name: self.release.folder / own for name, own in files.items() if own in whole}
         return Dataset(
             self.manifest.name,
             items,
@@ -99,7 +100,7 @@ class _Loader:
             names,
             list(self._findings()),
             is_release=True,
-            taught=taught_keys(self.release.folder / taught if sound else None),
+            taught=trained_keys(tables),
         )
 
     def _item(self, stored: StoredRow, name: str, copy: int) -> Item:

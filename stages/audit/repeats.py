@@ -9,8 +9,8 @@ from ...core.errors import excerpt
 from ...core.spelling import plain_punctuation
 from ...schemas.audit import Finding, Flagged
 from ...schemas.item import LETTERS, Item
+from ...schemas.kinds import kind_of
 from ...schemas.recipe import Duplicates
-from ...schemas.simulated.key import world_key
 from ..duplicates.find import match_duplicates, twins
 from ..vectors import Vectors, unit
 from .dataset import Dataset, counted, flag, grouped
@@ -19,8 +19,6 @@ _MOST_RELATED = 5
 _SPELLING_FEATURES = 256
 # Characters from the end, where a question differs from others with the same passage.
 _SPELT = 200
-# Two such answers can be put differently and both be right.
-_LOOSELY_KEYED = ("open", "points", "plan", "episode", "trace")
 _MAP_CONTEXT = (
     "If that field names the picture, video or passage that is asked about, map it in `columns` "
     "as `images`, `video` or `hint`."
@@ -73,7 +71,7 @@ def conflicting_answers(dataset: Dataset) -> Iterator[Finding]:
     for same in _repeated(dataset):
         scenes, context = dataset.contexts.apart(same)
         within = [flagged for own in scenes for flagged in _conflicts(own)]
-        (worded if any(i.answer_type in _LOOSELY_KEYED for i in same) else certain).extend(within)
+        (certain if all(kind_of(i).exact for i in same) else worded).extend(within)
         if not within and (across := _conflicts(same)):
             elsewhere += across
             fields.update(context)
@@ -163,8 +161,8 @@ def split_leak(dataset: Dataset) -> Iterator[Finding]:
             note = f"in {split}, and {name} has {what}: {other.origin}"
             for item in items:
                 leaks.setdefault(item.id, flag(item, note, [other]))
-    keys = ((item, world_key(item)) for item in dataset.usable if dataset.taught)
-    if seen := [flag(i) for i, key in keys if key and dataset.taught.intersection(key.held_out)]:
+    tested = dataset.usable if dataset.taught else ()
+    if seen := [flag(i) for i in tested if dataset.taught.intersection(kind_of(i).held_out(i))]:
         yield Finding(
             check="split_leak",
             severity="error",

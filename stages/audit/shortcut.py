@@ -15,6 +15,7 @@ import numpy as np
 from ...core.hashing import digest
 from ...schemas.audit import Finding
 from ...schemas.item import IMAGE_MARKER, LETTERS, Item
+from ...schemas.kinds import kind_of
 from .chance import FIXED_SET, answer_label, answer_set, guessing_chances, tally
 from .dataset import Dataset, flag, grouped
 
@@ -26,11 +27,10 @@ _MOST_WORDS = 200
 _PENALTY = 0.3
 _PASSES = 10
 _FEATURES = 2**21
-_TYPES = ("choice", "yes_no", "number", "text", "open")
 
 
 def testable_sources(dataset: Dataset) -> dict[str, list[Item]]:
-    sources = grouped((i for i in dataset.keyed if i.answer_type in _TYPES), lambda i: i.source)
+    sources = grouped((i for i in dataset.keyed if kind_of(i).learnable), lambda i: i.source)
     return {name: items for name, items in sources.items() if len(items) >= FEWEST_ITEMS}
 
 

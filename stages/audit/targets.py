@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...schemas.audit import AuditSettings
-from ...schemas.evaluation import EvalSettings
+from ...schemas.evaluation import settings_model
 from ...schemas.recipe_file import load_recipe, read_yaml, validated
 from ...schemas.release import LEDGER, MANIFEST, is_release
 from ...schemas.section import Section
@@ -31,7 +31,7 @@ def _section(override: str) -> str:
 
 
 def model_overrides(overrides: Sequence[str]) -> list[str]:
-    return [own for own in overrides if _section(own) in EvalSettings.model_fields]
+    return [own for own in overrides if _section(own) in settings_model().model_fields]
 
 
 def recipe_among(targets: Sequence[str]) -> Path | None:

@@ -7,6 +7,7 @@ from ...core.errors import excerpt
 from ...core.spelling import plain_punctuation
 from ...schemas.audit import Finding
 from ...schemas.item import IMAGE_MARKER, LETTERS, Item
+from ...schemas.kinds import kind_of
 from ..duplicates.wording import is_telling, words
 from .chance import tally
 from .dataset import Dataset, counted, flag, grouped
@@ -16,7 +17,6 @@ _STATED = re.compile(
 )
 # In brackets, after the question mark, or called a hint.
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]|\?([^?]*)\Z|\b(?:hint|note)\b(.*)", re.IGNORECASE)
-_WORDED = ("choice", "text", "open")
 _SHORTEST_ECHO = 4
 # Pairs of one letter, as in AaBb x aabb.
 _GENOTYPE = re.compile(r"(?:([a-z])\1|\W)+", re.IGNORECASE)
@@ -89,7 +89,7 @@ def _in_an_aside(item: Item) -> bool:
 
 def _telling_echoes(items: Sequence[Item], false_alarms: float, tests: int) -> list[Item]:
     """Where questions name wrong options as readily as right ones, only an aside gives one away."""
-    places = ((item, _echoed(item)) for item in items if item.answer_type in _WORDED)
+    places = ((item, _echoed(item)) for item in items if kind_of(item).worded)
     echoes = [(i, not i.choices or LETTERS[at] == i.answer) for i, at in places if at is not None]
     chosen = [(right, 1 / len(item.choices)) for item, right in echoes if item.choices]
     own = tally(*zip(*chosen, strict=True)) if chosen else None

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ...core.hashing import digest
 from ...schemas.item import Item
-from ...schemas.simulated.key import world_key
+from ...schemas.kinds import kind_of
 from .pictures import copied_pictures
 
 
@@ -42,15 +42,15 @@ def picture_identities(
     items: Sequence[Item], thumbnails: Mapping[str, bytes], near: bool = True
 ) -> dict[str, str]:
     """As `media_identities`; with `near`, a rescaled or re-encoded copy is its original."""
-    compared = (item for item in items if not world_key(item))
+    compared = (item for item in items if not kind_of(item).identity(item))
     pictures = {m.key: m for item in compared for m in item.pictures if m.kind == "image"}
     return media_identities(items, copied_pictures(pictures, thumbnails) if near else {})
 
 
 def shown(item: Item, identity: Mapping[str, str]) -> tuple[str, ...]:
-    """What an item is about. A simulated one goes by its state: two mazes can start alike."""
-    if key := world_key(item):
-        return (key.state_hash,)
+    """What an item is about."""
+    if own := kind_of(item).identity(item):
+        return (own,)
     # Unrelated videos have black frames in common.
     return tuple(identity[medium.key] for medium in item.media if medium.kind != "frame")
 

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import Protocol
 
 from ...core.errors import InputError, RowError, excerpt
+from ...core.registry import Registry
 from ...core.spelling import loose
-from ...evaluator.outcomes import Replies, SavedReply
+from ...evaluator.kinds import EVALUATORS
+from ...evaluator.outcomes import Outcomes, Replies, SavedReply
 from ...evaluator.run import REPLIES, RUN, SCORES, SUMMARY, Run, is_run, read_record
-from ...evaluator.tool_use.ceiling import DETECTIONS
-from ...evaluator.tool_use.names import Task
 from ...evaluator.verdicts import VERDICTS
-from ...exchange.phystool import results
+from ...schemas.release_reader import Release
 from ..formats.files import absolute, find_files, open_file
 from ..formats.grid import readable_rows
 from ..formats.table import ReadOptions, Row, Table
@@ -73,7 +74,7 @@ def _is_ours(file: Path) -> bool:
         SCORES,
         SUMMARY,
         VERDICTS,
-        DETECTIONS,
+        *(name for kind in EVALUATORS.values() for name in kind.files),
         *((RUN, REPLIES) if is_run(file.parent) else ()),
     )
     return file.name in names and (is_run(file.parent) or file.with_name(SUMMARY).exists())
@@ -86,7 +87,7 @@ class Reader:
     notes: list[str] = field(default_factory=list)
     families: dict[str, str] = field(default_factory=dict)
     # As the user names it, or else as the first file that shows it.
-    task: Task | None = None
+    task: str | None = None
     _spellings: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -104,7 +105,7 @@ class Reader:
         }
         hashes = {item: row["content_hash"] for item, row in self.index.rows.items()}
         for file in runs:
-            self._settle_task(file.name, read_record(file.path.parent).task)
+            self.settle_task(file.name, read_record(file.path.parent).task)
             for model, saved in Run(file.path.parent).replies(hashes).items():
                 own = self.index.own_replies(saved)
                 if own and not own.keys() & hashes.keys():
@@ -115,7 +116,7 @@ class Reader:
                 replies.setdefault(name, {}).update(own)
         return replies
 
-    def _settle_task(self, name: str, task: Task) -> None:
+    def settle_task(self, name: str, task: str) -> None:
         if self.task not in (None, task):
             raise InputError(
                 f"{name}: holds replies for {task}, not {self.task}. Score one task at a time."
@@ -171,7 +172,8 @@ class Reader:
             raise NotResultsError(str(error)) from None
         rows = readable_rows(table, self.notes)
         head = list(islice(rows, _HEAD_ROWS))
-        read, source = self._layout(file, table, head, wanted)
+        opened = OpenedFile(self, file, table, head, wanted)
+        read, source = next(filter(None, (layout(opened) for layout in LAYOUTS.values())))
         records: list[Record] = []
         place = ""
         try:
@@ -198,33 +200,6 @@ class Reader:
         ):
             self.index.check_join(file.name, matched)
         return matched
-
-    def _layout(
-        self, file: ResultFile, table: Table, head: list[Row], wanted: Wanted
-    ) -> tuple[Callable[[Row], Iterator[Record]], str | None]:
-        """How to read a row, and the source that a tool's file name gives."""
-        columns, model, source = list(head[0].fields) if head else [], file.path.stem, None
-        if results.PREDICTED in columns and wanted == "response":
-            shown = results.task_of(table, list(readable_rows(table, [])), self.task)
-            self._settle_task(file.name, shown)
-            items = results.items_by_scene(self.index.rows.values())
-            return lambda row: results.result_records(table, row, shown, items), self.source
-        if inspect_ai.is_log(file.path):
-            model = inspect_ai.model_of(head) or model
-            return lambda row: inspect_ai.sample_records(row, wanted, model), self.source
-        if lmms_eval.is_log(columns):
-            task, model = model.partition("_samples_")[2], lmms_eval.model_of(file.path)
-            source = self.source or self.index.source_within(task)
-            return lambda row: lmms_eval.log_records(row, wanted, model), source
-        if is_vlmevalkit(columns):
-            words = _JUDGED.sub("", model).split("_")
-            ends = range(len(words) - 1, 0, -1)
-            named = ((at, self.index.source_within("".join(words[at:]))) for at in ends)
-            at, source = next((pair for pair in named if pair[1]), (max(len(words) - 1, 1), None))
-            # The name of an exported dataset is one word, whatever sources it has.
-            at = max(len(words) - 1, 1) if "content_hash" in columns else at
-            model = "_".join(words[:at])
-        return Layout(file.name, head, wanted, model, self.notes).records, self.source or source
 
     def _account_for(self, name: str, unknown: list[Record], total: int) -> None:
         if not total:
@@ -257,3 +232,75 @@ def _one_record(earlier: Record, later: Record, wanted: Wanted) -> Record:
         f"{later.place}: {later.model} has another {wanted} for this item at {earlier.place}. "
         "Keep one, or give the two runs different names in `model`."
     )
+
+
+@dataclass(frozen=True)
+class OpenedFile:
+    reader: Reader
+    file: ResultFile
+    table: Table
+    head: list[Row]
+    wanted: Wanted
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.head[0].fields) if self.head else []
+
+
+# How to read a row, and the source that the user or a tool's file name gives.
+RowReader = tuple[Callable[[Row], Iterator[Record]], str | None]
+
+
+def _inspect_log(own: OpenedFile) -> RowReader | None:
+    if not inspect_ai.is_log(own.file.path):
+        return None
+    model = inspect_ai.model_of(own.head) or own.file.path.stem
+    return lambda row: inspect_ai.sample_records(row, own.wanted, model), own.reader.source
+
+
+def _lmms_eval_log(own: OpenedFile) -> RowReader | None:
+    if not lmms_eval.is_log(own.columns):
+        return None
+    task, model = own.file.path.stem.partition("_samples_")[2], lmms_eval.model_of(own.file.path)
+    source = own.reader.source or own.reader.index.source_within(task)
+    return lambda row: lmms_eval.log_records(row, own.wanted, model), source
+
+
+def _plain_table(own: OpenedFile) -> RowReader:
+    reader, model, source = own.reader, own.file.path.stem, None
+    if is_vlmevalkit(own.columns):
+        words = _JUDGED.sub("", model).split("_")
+        ends = range(len(words) - 1, 0, -1)
+        named = ((at, reader.index.source_within("".join(words[at:]))) for at in ends)
+        at, source = next((pair for pair in named if pair[1]), (max(len(words) - 1, 1), None))
+        # The name of an exported dataset is one word, whatever sources it has.
+        at = max(len(words) - 1, 1) if "content_hash" in own.columns else at
+        model = "_".join(words[:at])
+    layout = Layout(own.file.name, own.head, own.wanted, model, reader.notes)
+    return layout.records, reader.source or source
+
+
+class ResultFolders(Protocol):
+    """Another tool's runs, which are folders and not files."""
+
+    def take(self, given: str) -> bool:
+        """Whether this folder, or glob, holds any."""
+
+    def beside(self, replies: Replies) -> Replies: ...
+
+    def write(self, out: Path, release: Release, replies: Replies, outcomes: Outcomes) -> None: ...
+
+
+# The first that knows a file reads it.
+LAYOUTS: Registry[Callable[[OpenedFile], RowReader | None]] = Registry(
+    "layout of results",
+    {
+        "phystool-bench": "exchange.phystool.results:row_reader",
+        "inspect": _inspect_log,
+        "lmms-eval": _lmms_eval_log,
+        "table": _plain_table,
+    },
+)
+FOLDERS: Registry[Callable[[Release, Reader], ResultFolders]] = Registry(
+    "layout of runs", {"agentic-mme": "exchange.agentic_mme.run_folders:RunFolders"}
+)

@@ -10,7 +10,7 @@ from ...core.spelling import loose
 from ...evaluator.answers.points import read_points
 from ...schemas.decisions import Correction
 from ...schemas.item import IMAGE_MARKER, Item
-from ...schemas.tool_use.key import scene_key
+from ...schemas.kinds import kind_of
 from ..sources.choice_answers import answer_letter, readings
 from ..sources.choices import read_choices
 from ..sources.free_answers import needs_decimal_setting, typed_answer
@@ -57,14 +57,7 @@ def changed_fields(before: Item, after: Item) -> list[str]:
 
 
 def why_key_is_fixed(item: Item) -> str | None:
-    scoring = json.loads(item.scoring or "{}")
-    if item.answer is None:
-        return "the answer is hidden"
-    if scene_key(item):
-        return "a scene's tools, steps and boxes belong to its picture"
-    if item.answer_type == "points" and (scoring.get("mask") or scoring.get("polygon")):
-        return "points are scored against the item's mask or polygon"
-    return None
+    return "the answer is hidden" if item.answer is None else kind_of(item).why_key_is_fixed(item)
 
 
 def corrected(item: Item, correction: Correction) -> Item:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.item import Item
+from ...schemas.kinds import kind_of
 from ...schemas.recipe import Select
 from ..vectors import Indices, Vectors, principal_components
 from .quotas import allocate
@@ -34,7 +35,7 @@ def item_traits(items: Sequence[Item]) -> Vectors:
             math.log1p(len(item.question)),
             math.log1p(len(text)),
             math.sqrt(sum(map(str.isdigit, text)) / max(len(text), 1)),
-            1 / len(options) if options else 0.5 * (item.answer_type == "yes_no"),
+            1 / (len(options) or kind_of(item).possible_answers or np.inf),
         ]
 
     return np.array([traits(item) for item in items], np.float32)

@@ -2,20 +2,13 @@
 
 import io
 import json
-from collections.abc import Iterable
 
-import pyarrow as pa
 from PIL import Image
 
 from ...core.hashing import digest
 from ...schemas.item import Item, Medium
-from ...schemas.simulated.key import WorldKey, setting_name, world_key
+from ...schemas.simulated.key import WorldKey, setting_name
 from ..sources.media import BlobStore
-
-_COLUMNS = pa.schema(
-    [(name, pa.string()) for name in "id task setting level kind state_hash asset".split()]
-    + [("fewest", pa.int64())]
-)
 
 
 def stored_frame(picture: Image.Image, blobs: BlobStore) -> Medium:
@@ -39,9 +32,3 @@ def world_item(source: str, key: WorldKey, seed: int, frame: Medium) -> Item:
         group_keys=key.held_out,
         meta=json.dumps({"seed": seed}),
     )
-
-
-def world_columns(items: Iterable[Item]) -> pa.Table | None:
-    """The keys of the simulated items among `items`, as typed columns of a release."""
-    rows = [dict(key) | {"id": item.id} for item in items if (key := world_key(item))]
-    return pa.Table.from_pylist(rows, _COLUMNS) if rows else None

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.hashing import bytes_digest, digest, world_seed
-from ...schemas.item import LETTERS, AnswerType, Item, Medium
+from ...schemas.item import LETTERS, Item, Medium
 from ...schemas.simulated.key import TABLETOP, Level, WorldKey
 from ...schemas.simulated.recipe import Tabletop
 from ...worlds.catalogue import open_world
@@ -108,7 +108,7 @@ def _scene_items(place: Place, seed: int, blobs: BlobStore) -> list[Item]:
         raise _never_found(kind, place)
     scene, frame = state_hash(TABLETOP, world, state), stored_frame(world.render(state), blobs)
 
-    def played(level: Level, answer_type: AnswerType, world: Any, start: Any) -> Item:
+    def played(level: Level, answer_type: str, world: Any, start: Any) -> Item:
         key = WorldKey(
             task=TABLETOP,
             setting=place.tier,

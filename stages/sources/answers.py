@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core.errors import RowError, excerpt
 from ...core.spelling import loose
-from ...schemas.item import LETTERS, AnswerType
+from ...schemas.item import LETTERS
 from .choice_answers import answer_letter, infer_formats, readings
 from .draft import Draft
 from .free_answers import (
@@ -19,7 +19,7 @@ from .free_answers import (
 def settle_answers(
     drafts: Sequence[Draft],
     answer_format: str | None,
-    answer_type: AnswerType | None,
+    answer_type: str | None,
     decimal: str | None,
     notes: list[str],
 ) -> None:
@@ -65,7 +65,7 @@ def _settle_choices(drafts: list[Draft], answer_format: str | None, notes: list[
 
 
 def _settle_free(
-    drafts: list[Draft], declared: AnswerType | None, decimal: str | None, notes: list[str]
+    drafts: list[Draft], declared: str | None, decimal: str | None, notes: list[str]
 ) -> None:
     written = [str(draft.written_answer) for draft in drafts]
     if declared is None and {read_number(text, None) for text in written} <= {"0", "1"}:

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from ...core.errors import RowError, excerpt
 from ...core.spelling import loose, plain_number
-from ...schemas.item import AnswerType
 
 _YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 _DECLARED_YES_NO = _YES_NO | {"1": "yes", "y": "yes", "t": "yes", "0": "no", "n": "no", "f": "no"}
@@ -48,7 +47,7 @@ def is_almost_number(written: str) -> bool:
     return bool(_ALMOST_NUMBER.fullmatch(written))
 
 
-def prose_type(column: Sequence[str]) -> AnswerType:
+def prose_type(column: Sequence[str]) -> str:
     """Free text is `open`, for a judge, in a column where many answers run past a few words."""
     long = sum(
         len(re.findall(r"[^\W\d_]{2}(?:\s|\.?$)", text)) > _SHORT_ANSWER_WORDS for text in column
@@ -56,9 +55,7 @@ def prose_type(column: Sequence[str]) -> AnswerType:
     return "open" if long > _OPEN_SHARE * len(column) else "text"
 
 
-def typed_answer(
-    written: str, declared: AnswerType | None, decimal: str | None
-) -> tuple[str, AnswerType | None]:
+def typed_answer(written: str, declared: str | None, decimal: str | None) -> tuple[str, str | None]:
     """The answer in its stored spelling and its type, which is None for undeclared free text."""
     number = read_number(written, decimal)
     if declared == "choice":

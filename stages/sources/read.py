@@ -13,7 +13,7 @@ from ...core.hashing import digest, file_digest
 from ...core.storage import store
 from ...exchange.agentic_mme.reader import read_tasks, task_corpus, task_digests, task_folder
 from ...exchange.phystool.scene_rows import scene_table
-from ...schemas.agent_tasks.records import CORPUS
+from ...schemas.agent_tasks.key import CORPUS
 from ...schemas.item import Item
 from ...schemas.presets import PRESETS
 from ...schemas.release import MANIFEST, is_release, read_manifest, table_file

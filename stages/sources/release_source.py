@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from ...core.errors import InputError
 from ...core.hashing import digest
-from ...schemas.agent_tasks.records import CORPUS
+from ...schemas.agent_tasks.key import CORPUS
 from ...schemas.item import Item, Medium
 from ...schemas.release import ITEM_SCHEMA
 from ...schemas.release_reader import Release, StoredRow

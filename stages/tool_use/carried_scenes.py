@@ -12,8 +12,9 @@ from ...core.hashing import bytes_digest, digest
 from ...core.spelling import loose
 from ...schemas.item import Fate, Item
 from ...schemas.release import HELD, table_file
+from ...schemas.tool_use.key import BANK, DRAFTS
 from ..sources.media import BlobStore
-from ..versions.earlier import BANK, DRAFTS, Earlier
+from ..versions.earlier import Earlier
 from .bank import Bank, Tool
 from .procedures import Procedure
 from .progress import Progress, Round

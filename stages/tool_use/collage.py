@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from ...schemas.tool_use.key import Box
+from ...core.media.boxes import Box
 from .surfaces import surface
 from .tool_pictures import Part, cut_out
 

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 from pydantic import Field, model_validator
 
+from ...core.media.boxes import Box
 from ...models.chat.messages import Picture, ReplyType, Request
 from ...models.chat.role_models import failure_of
 from ...models.chat.showing import shown_pictures
@@ -20,7 +21,6 @@ from ...models.detectors import detect
 from ...models.pinning import PinnedModel
 from ...schemas.item import Item
 from ...schemas.item_pictures import open_picture
-from ...schemas.tool_use.key import Box
 from ...schemas.tool_use.names import tool_key
 from .bank import Tool
 from .scene_context import SceneContext

@@ -6,10 +6,10 @@ from typing import Any
 
 from ...core.errors import RowError
 from ...core.hashing import derived_seed
+from ...core.media.boxes import Box
 from ...core.media.pictures import decode_picture, scaled_jpeg
 from ...models.chat.messages import Request
 from ...models.chat.role_models import failure_of
-from ...schemas.tool_use.key import Box
 from .collage import SIZE, scatter
 from .inspection import inspect
 from .scene_context import SceneContext

@@ -13,6 +13,7 @@ from ...core.errors import InputError
 from ...core.hashing import file_digest
 from ...core.parquet import read_rows
 from ...schemas.dimensions import Assignment, DimensionSet
+from ...schemas.kinds import extra_tables
 from ...schemas.release import (
     DIMENSIONS,
     LEDGER,
@@ -25,8 +26,6 @@ from ...schemas.release_reader import ENTRY_COLUMNS, Entry, Release
 from .history import HISTORY, Trace, id_link, trace
 from .matching import Ledger, read_ledger
 
-# Tables of generation: the state of every scene, where models made them, and the tools.
-DRAFTS, BANK = "drafts", "tool_bank"
 INDUCING_PROMPTS = ("propose", "review", "pool", "memory")
 
 _REVIEWING = "reviewing"
@@ -43,7 +42,8 @@ def copy_aside(release: Release, reviewing: bool, folder: Path) -> None:
         )
     release.dimensions()
     shutil.copyfile(release.folder / MANIFEST, folder / MANIFEST)
-    tables = {table_file(name) for name in (HISTORY, DRAFTS, BANK)} & listed.keys()
+    carried = (name for name, table in extra_tables().items() if table.carried)
+    tables = {table_file(name) for name in (HISTORY, *carried)} & listed.keys()
     # Vectors only save time.
     vectors = {VECTORS} & listed.keys() if (release.folder / VECTORS).exists() else ()
     for name in (LEDGER, DIMENSIONS, *tables, *vectors):

@@ -10,7 +10,7 @@ from benchloom.agent_tools.pictures.images import IMAGE_TOOLS
 from benchloom.agent_tools.pictures.perceiving import perception_tools
 from benchloom.agent_tools.pictures.workbench import Workbench
 from benchloom.core.errors import InputError
-from benchloom.schemas.agent_tasks.records import Evidence
+from benchloom.schemas.agent_tasks.key import Evidence
 from benchloom.schemas.agent_tasks.settings import Perception
 
 ASTRONAUT = Image.fromarray(skimage.data.astronaut())

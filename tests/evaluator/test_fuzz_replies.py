@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import SHARED, needs_shared
-from support.evaluation import outcomes
+from support.evaluation import outcomes, score_reply
 from support.fuzz import HARD, examples, joined, mutations
 
 from benchloom import api
@@ -19,7 +19,6 @@ from benchloom.evaluator.answers.numbers import read_number
 from benchloom.evaluator.answers.points import read_points
 from benchloom.evaluator.answers.words import read_text, read_yes_no, same_text
 from benchloom.evaluator.outcomes import SavedReply
-from benchloom.evaluator.scorers import score_reply
 from benchloom.evaluator.simulated.reasons import read_reasoned
 from benchloom.evaluator.simulated.written_actions import read_action_text
 from benchloom.evaluator.simulated.written_plans import MOST_STEPS, read_plan

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.evaluation import corner_mask
+from support.evaluation import corner_mask, score_reply
 
 from benchloom.evaluator.intervals import (
     balanced_shares,
@@ -14,7 +14,6 @@ from benchloom.evaluator.intervals import (
     pool_mean,
 )
 from benchloom.evaluator.outcomes import SavedReply
-from benchloom.evaluator.scorers import score_reply
 from benchloom.schemas.item import Item
 from benchloom.schemas.release_reader import entry_of
 from benchloom.stages.sources.values import as_json

@@ -26,11 +26,13 @@ from support.model_server import Http, Say
 from benchloom import api
 from benchloom.core.hashing import bytes_digest
 from benchloom.evaluator.portable import headline, score_one
+from benchloom.exchange.exports.code_copy import portable_rules
 from benchloom.schemas.release_reader import Release
 from benchloom.stages.results.matching import ItemIndex
 from benchloom.stages.results.read import Reader, result_files
 
 FORMATS = ["lmms-eval", "vlmevalkit", "inspect", "jsonl", "csv"]
+RULES = portable_rules()
 STORED = [
     ROOT / "tests/stored/releases/format-1",
     ROOT / "tests/stored/runs/format-1-tools/release",
@@ -145,7 +147,9 @@ def test_inspect_samples_hold_what_eval_sends_and_score_as_we_do(ours, exports, 
     ours.assert_sent(
         [[p.get("text") or (folder / p["image"]).read_bytes() for p in own] for own in contents]
     )
-    marks = [score_one(sample["metadata"]["key"], replies[sample["id"]]) for sample in samples]
+    marks = [
+        score_one(RULES, sample["metadata"]["key"], replies[sample["id"]]) for sample in samples
+    ]
     assert {mark["id"]: mark.get("score") for mark in marks} == ours.asked_scores()
     compile((folder / "task.py").read_text(), "task.py", "exec")
 
@@ -272,7 +276,7 @@ def test_a_log_of_lmms_eval_gives_the_same_replies_and_scores(ours, apart, repli
 def test_a_json_log_of_inspect_gives_the_same_replies_and_scores(ours, exports, replies, project):
     samples = []
     for sample in samples_of(exports["inspect"][0]):
-        mark = score_one(sample["metadata"]["key"], reply := replies[sample["id"]])
+        mark = score_one(RULES, sample["metadata"]["key"], reply := replies[sample["id"]])
         answered = {
             "output": {"completion": reply, "choices": [{"stop_reason": "stop"}]},
             "scores": {"benchloom": {"value": mark.get("score", float("nan")), "metadata": mark}},

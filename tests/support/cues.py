@@ -13,7 +13,7 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from benchloom.agent_tools.pictures.evidence import exposes
-from benchloom.schemas.agent_tasks.records import Evidence
+from benchloom.schemas.agent_tasks.key import Evidence
 
 KINDS = ("small", "dark", "turned", "photo")
 PHOTOS = ("astronaut", "coffee", "chelsea", "rocket")

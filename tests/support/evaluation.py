@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image
 from support import embedded_rows, picture, rows_of, table
 
+from benchloom.evaluator.kinds import Evaluation
+
 ITEMS = {
     "cube": {"question": "Which is red?", "choices": ["a ball", "a cube", "a cone"], "answer": "B"},
     "open": {"question": "Is the door open?", "answer": "yes"},
@@ -67,3 +69,7 @@ def right_replies(release, model="m"):
         {"model": model, "id": row["source_id"], "response": row["answer"]}
         for row in rows_of(release)
     ]
+
+
+def score_reply(entry, reply, coordinates):
+    return Evaluation({"coordinates": coordinates}).of(entry).score(entry, reply)

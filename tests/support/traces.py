@@ -16,14 +16,8 @@ from benchloom.evaluator.agent_tasks.attempt import Work
 from benchloom.evaluator.agent_tasks.image_store import ImageStore, Pictures
 from benchloom.evaluator.agent_tasks.toolset import Toolset
 from benchloom.prompts.library import Prompts
-from benchloom.schemas.agent_tasks.records import (
-    Call,
-    Checkpoint,
-    Document,
-    Evidence,
-    TraceKey,
-    Turn,
-)
+from benchloom.schemas.agent_tasks.key import Call, Checkpoint, Evidence, TraceKey
+from benchloom.schemas.agent_tasks.records import Document, Turn
 from benchloom.schemas.agent_tasks.settings import Agent
 from benchloom.schemas.release import table_file
 

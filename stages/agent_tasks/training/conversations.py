@@ -9,7 +9,7 @@ import datasets
 import pyarrow as pa
 
 from ....models.chat.messages import Message, Picture, Tool
-from ....schemas.agent_tasks.records import EFFICIENT, PREFERENCES, RECOVERIES
+from ....schemas.agent_tasks.key import EFFICIENT, PREFERENCES, RECOVERIES
 from ....schemas.conversations import without_placeholders
 from .sorting import Sorted
 

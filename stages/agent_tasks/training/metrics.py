@@ -10,7 +10,7 @@ from ....core.pages import picture_url
 from ....evaluator.agent_tasks.records import share
 from ....evaluator.agent_tasks.showing import trace_board
 from ....evaluator.storyboards import Storyboard, fitting, in_turn
-from ....schemas.agent_tasks.records import EFFICIENT, PREFERENCES, RECOVERIES, TRAINING
+from ....schemas.agent_tasks.key import EFFICIENT, PREFERENCES, RECOVERIES, TRAINING
 from .sorting import REASONS, Sorted
 
 _BOARDS = 9

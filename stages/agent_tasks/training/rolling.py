@@ -15,7 +15,8 @@ from ....evaluator.conversations import converse
 from ....models.chat.bill import Bill
 from ....models.chat.endpoint import Endpoint
 from ....models.chat.messages import Message, Picture, Request
-from ....schemas.agent_tasks.records import VIEW_SIDE, Trace, TraceKey, trace_key
+from ....schemas.agent_tasks.key import TraceKey, trace_key
+from ....schemas.agent_tasks.records import VIEW_SIDE, Trace
 from ....schemas.agent_tasks.settings import Rollouts
 from ....schemas.item import Item
 from ....schemas.item_pictures import picture_bytes

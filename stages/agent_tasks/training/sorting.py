@@ -7,7 +7,8 @@ from itertools import zip_longest
 
 from ....agent_tools.web.text_index import words
 from ....evaluator.agent_tasks.steps import is_web, lineage, stated, steps_of
-from ....schemas.agent_tasks.records import EFFICIENT, PREFERENCES, RECOVERIES, Trace, trace_key
+from ....schemas.agent_tasks.key import EFFICIENT, PREFERENCES, RECOVERIES, trace_key
+from ....schemas.agent_tasks.records import Trace
 from ....schemas.agent_tasks.settings import Rollouts
 from ....schemas.item import Item
 from .rolling import Rollout

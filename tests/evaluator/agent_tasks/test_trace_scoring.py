@@ -32,7 +32,8 @@ from benchloom.evaluator.agent_tasks.judge import Judge, Ruling
 from benchloom.evaluator.agent_tasks.rules import is_right, score_trace
 from benchloom.evaluator.agent_tasks.steps import code_in, final_answer
 from benchloom.evaluator.verdicts import Verdicts
-from benchloom.schemas.agent_tasks.records import Checkpoint, Event, TraceKey
+from benchloom.schemas.agent_tasks.key import Checkpoint, TraceKey
+from benchloom.schemas.agent_tasks.records import Event
 
 RULES = ("upstream", "strict")
 LENS = "google_lens_search"

@@ -21,10 +21,11 @@ from support.phystool import (
 )
 
 from benchloom import api
+from benchloom.core.media.boxes import Box
 from benchloom.evaluator.tool_use import ceiling
 from benchloom.models.detectors import Detection
 from benchloom.schemas.source_recipe import Source
-from benchloom.schemas.tool_use.key import Box, SceneKey
+from benchloom.schemas.tool_use.key import SceneKey
 from benchloom.stages.sources.read import input_digests
 
 PLANS = {

@@ -5,7 +5,7 @@ from support import files_of, picture
 
 from benchloom import api
 from benchloom.core.errors import InputError
-from benchloom.schemas.agent_tasks.records import trace_key
+from benchloom.schemas.agent_tasks.key import trace_key
 
 
 def task(number, image=None, **changes):

@@ -18,8 +18,9 @@ from benchloom.core.errors import InputError
 from benchloom.core.media.pictures import decode_picture
 from benchloom.evaluator.agent_tasks.image_store import ImageStore, Pictures
 from benchloom.evaluator.agent_tasks.rules import score_trace
+from benchloom.schemas.agent_tasks.key import Call, trace_key
 from benchloom.schemas.agent_tasks.recipe import MOST_PER_LEVEL, Traces
-from benchloom.schemas.agent_tasks.records import Call, Document, Trace, trace_key
+from benchloom.schemas.agent_tasks.records import Document, Trace
 from benchloom.schemas.agent_tasks.settings import Web
 from benchloom.schemas.item import Item
 from benchloom.schemas.recipe_file import load_recipe

@@ -6,7 +6,7 @@ import yaml
 from support import Project, rows_of
 
 from benchloom import api
-from benchloom.publish.public_copy import Form
+from benchloom.publish.public_copy import PublicCopy
 from benchloom.publish.without_media import row_without_media
 from benchloom.schemas.release import Published
 from benchloom.schemas.release_reader import Release
@@ -61,7 +61,7 @@ def test_no_tier_or_type_keeps_to_one_answer_place_or_track(options):
 
 def test_a_hidden_form_has_no_start_seed_or_reason(built, tmp_path):
     suite = Release.open(built.release)
-    Form(suite, Published(repo="lab/desk", hidden=["dev", "test"])).write({}, tmp_path, False)
+    PublicCopy(suite, Published(repo="lab/desk", hidden=["dev", "test"])).write({}, tmp_path, False)
     secrets = {row["state_hash"] for row in rows_of(built.release)}
     for row in rows_of(tmp_path):
         key = json.loads(row["scoring"])["world"]

@@ -6,13 +6,14 @@ import pytest
 from PIL import Image, ImageDraw
 from support import SHARED, needs_shared, rows_of, table
 from support.model_server import Say
-from support.scenes import SceneContext, build_scenes, config
+from support.scenes import Workshop, build_scenes, config
 
 from benchloom import api
+from benchloom.core.media.boxes import Box
 from benchloom.models import detectors
 from benchloom.models.detectors import Detection
 from benchloom.models.pinning import PinnedModel, remote_revision
-from benchloom.schemas.tool_use.key import Box, SceneKey
+from benchloom.schemas.tool_use.key import SceneKey
 from benchloom.stages.tool_use import collage, inspection
 from benchloom.stages.tool_use.bank import Bank, Tool
 from benchloom.stages.tool_use.scene_draft import SceneDraft
@@ -144,7 +145,7 @@ def test_the_shipped_recipe_needs_no_key_and_says_what_it_is(project, monkeypatc
 
 
 def test_a_model_writes_queries_for_collages_of_the_tools_that_have_pictures(project, server):
-    server.script = SceneContext()
+    server.script = Workshop()
     result = build_scenes(project, {"model": "openai:m", "sets": {2: 3}, "rounds": 1})
     assert [len(row["boxes"]) >= 5 for row in rows_of(result.release)] == [True] * 6
     assert not any(asked.text.startswith(("Describe", "Inspect")) for asked in server.asked)
@@ -315,7 +316,7 @@ def test_diffusers_draws_each_scene_from_its_own_seed_and_only_once(project, ser
 
 
 def test_openai_draws_and_a_blank_picture_is_drawn_again(project, server):
-    workshop, blanks = SceneContext(), [saved(Image.new("RGB", (64, 64)))]
+    workshop, blanks = Workshop(), [saved(Image.new("RGB", (64, 64)))]
 
     def script(asked):
         drawing = asked.text.startswith("Photograph")

@@ -21,7 +21,7 @@ from benchloom.schemas.release import Published
 from benchloom.schemas.release_reader import Release
 from benchloom.stages.dimensions.reviewed import honour_labels
 from benchloom.stages.selection.pool import Pool
-from benchloom.stages.selection.refill import Standing, select_around
+from benchloom.stages.selection.refill import CarriedPlaces, select_around
 from benchloom.stages.selection.splits import split_groups
 from benchloom.stages.versions.vectors import _text_width
 
@@ -262,7 +262,7 @@ def test_free_centres_go_where_the_released_items_are_not():
     corners = np.repeat([[0, 0], [9, 0], [0, 9], [9, 9]], 20, axis=0)
     pool = pool_of(corners + np.random.default_rng(0).normal(0, 0.1, corners.shape))
     for seed in range(5):
-        standing = Standing({"000", "020"}, dict.fromkeys(pool.ids, "d"))
+        standing = CarriedPlaces({"000", "020"}, dict.fromkeys(pool.ids, "d"))
         chosen = select_around(pool, standing, Select(size=4), seed, None)
         assert sorted(int(item) // 20 for item in chosen.weights) == [0, 1, 2, 3]
 
@@ -270,7 +270,7 @@ def test_free_centres_go_where_the_released_items_are_not():
 @pytest.mark.parametrize("method", ["kmeans", "spread", "random"])
 def test_every_quota_is_met_with_as_many_released_items_as_fit(method):
     pool = pool_of(np.random.default_rng(0).normal(size=(40, 4)))
-    standing = Standing(set(pool.ids[:6]), dict.fromkeys(pool.ids[:20], "d"))
+    standing = CarriedPlaces(set(pool.ids[:6]), dict.fromkeys(pool.ids[:20], "d"))
     for size in (1, 5, 6, 7, 20, 39, 40):
         kept = select_around(pool, standing, Select(size=size, method=method), 0, None).weights
         assert (len(kept), len(kept.keys() & standing.released)) == (size, min(size, 6))

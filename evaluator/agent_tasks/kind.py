@@ -1,0 +1,126 @@
+"""How tasks for agents are asked and scored. Their tools are loaded only if needed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+from typing import TYPE_CHECKING, Any, get_args
+
+from ...core.errors import require_format
+from ...schemas.agent_tasks.records import TRACE_FORMAT, Trace
+from ...schemas.release_reader import Entry, Release
+from ..kinds import Evaluation, Figures, KindEvaluator
+from ..outcomes import NO_REPLY, Outcome, Outcomes, Replies, SavedReply
+from ..storyboards import Gallery
+from .metrics import trace_figures
+from .records import Rules
+
+if TYPE_CHECKING:
+    from ...models.chat.endpoint import Endpoint
+    from ..calling import Caller
+    from ..run import Run
+    from ..views import View
+    from .running import TaskRunner
+
+
+class TaskEvaluator(KindEvaluator):
+    plural = "agents' tasks"
+    options = {"rules": get_args(Rules), "runs_out": ()}
+    whole_pictures = True
+    record_field = "trace"
+    template = "process.html"
+    causes = {"crashed": "crashed before they were answered; run them again"}
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        super().__init__(evaluation)
+        self.rules: Rules = evaluation.options.get("rules") or "strict"
+        self._runner: TaskRunner | None = None
+
+    def idle_sections(self, entries: Sequence[Entry]) -> dict[str, str]:
+        return {} if entries else {"agent": "tasks for agents in the release"}
+
+    def is_interactive(self, entry: Entry) -> bool:
+        return True
+
+    def has_own_prompt(self, entry: Entry) -> bool:
+        return True
+
+    def begin(
+        self, caller: "Caller", release: Release, entries: Sequence[Entry], run: "Run"
+    ) -> dict[str, Any]:
+        from .running import TaskRunner
+
+        self._runner = TaskRunner.of(caller, release, run)
+        return {"agent": self._runner.protocol}
+
+    def converse(
+        self, caller: "Caller", model: "Endpoint", views: Sequence["View"], run: "Run"
+    ) -> None:
+        assert self._runner
+        self._runner.ask(model, views)
+
+    def baseline(self, name: str, view: "View", others: list[str], rng: Random) -> dict[str, Any]:
+        assert self._runner
+        reply = super().baseline(name, view, others, rng)
+        return reply | self._runner.staged(view, reply["response"], name == "solver")
+
+    @classmethod
+    def read_record(cls, stored: Any) -> Trace:
+        require_format(stored, TRACE_FORMAT, "attempts in trace")
+        return Trace.model_validate(stored)
+
+    def judge(
+        self,
+        caller: "Caller",
+        model: "Endpoint",
+        release: Release,
+        entries: Sequence[Entry],
+        replies: Replies,
+    ) -> None:
+        from .grading import judge_traces
+
+        judge_traces(caller, model, release, replies, self.evaluation.verdicts, self.rules)
+
+    def outcomes(
+        self, release: Release, entries: Sequence[Entry], replies: Replies
+    ) -> Iterator[tuple[str, Entry, Outcome]]:
+        from .grading import graded_tasks
+        from .judge import Judge
+
+        judge = Judge(self.evaluation.verdicts)
+        graded = dict(graded_tasks(release, entries, replies, judge, self.rules))
+        for model in replies:
+            yield from ((model, e, graded.get((model, e.item.id), NO_REPLY)) for e in entries)
+
+    def can_score(self, entry: Entry) -> bool:
+        return True
+
+    def figures(
+        self, entries: Sequence[Entry], outcomes: Sequence[Outcome], replies: dict[str, SavedReply]
+    ) -> Figures:
+        return {"traces": trace_figures(entries, outcomes)}
+
+    def result(self, entries: Sequence[Entry]) -> Figures:
+        return {"rules": self.rules if entries else None}
+
+    def model_warnings(self, figures: Figures) -> Iterator[str]:
+        if count := figures["details"].get("no_trace"):
+            yield f"{count:,} answers come with no trace, and count for accuracy alone"
+        if unjudged := figures["traces"]["all"].get("unjudged"):
+            yield (
+                f"{unjudged:,} checkpoints are unjudged, and count neither as met nor as missed; "
+                "give --judge, and keep a run's pictures with it"
+            )
+
+    def warnings(self, entries: Sequence[Entry], models: Mapping[str, Figures]) -> list[str]:
+        return self._runner.warnings(entries) if self._runner else []
+
+    def gallery(
+        self, release: Release, entries: Sequence[Entry], replies: Replies, outcomes: Outcomes
+    ) -> Gallery:
+        from .showing import trace_boards
+
+        note = (
+            ". Each step shows the picture that it made, what the model said and called, and the "
+            "checkpoints that it met."
+        )
+        boards = trace_boards(release.with_entries(list(entries)), replies, outcomes)
+        return Gallery("traces", "Traces, step by step", note, boards)

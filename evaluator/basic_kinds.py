@@ -1,0 +1,116 @@
+"""The evaluators of the kinds that any source may have."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import TYPE_CHECKING, Any, get_args
+
+from ..core.media.pictures import decode_picture
+from ..schemas.item import LETTERS
+from ..schemas.release_reader import Entry, Release
+from ..schemas.scoring import Coordinates
+from . import scorers
+from .kinds import Figures, KindEvaluator
+from .outcomes import Outcome, Replies, SavedReply
+from .pointing import OFF_PICTURE, convention, score_points, winning_point
+
+if TYPE_CHECKING:
+    from ..models.chat.endpoint import Endpoint
+    from .calling import Caller
+    from .views import View
+
+
+class ChoiceEvaluator(KindEvaluator):
+    rule = staticmethod(scorers.score_choice)
+
+    def guess(self, entry: Entry, others: list[str], rng: Random) -> str:
+        if not (choices := entry.item.choices):
+            return super().guess(entry, others, rng)
+        return f"Answer: {rng.choice(LETTERS[: len(choices)])}"
+
+
+class YesNoEvaluator(KindEvaluator):
+    rule = staticmethod(scorers.score_yes_no)
+
+    def guess(self, entry: Entry, others: list[str], rng: Random) -> str:
+        return rng.choice(("yes", "no"))
+
+
+class NumberEvaluator(KindEvaluator):
+    rule = staticmethod(scorers.score_number)
+    answer_label = "One number"
+
+
+class TextEvaluator(KindEvaluator):
+    rule = staticmethod(scorers.score_text)
+    answer_label = "A word or a short phrase"
+
+
+class OpenEvaluator(KindEvaluator):
+    rule = staticmethod(scorers.needs_judge)
+
+    def score(self, entry: Entry, reply: SavedReply) -> Outcome:
+        return self.evaluation.verdicts.outcome(entry, reply.response)
+
+    def judge(
+        self,
+        caller: "Caller",
+        model: "Endpoint",
+        release: Release,
+        entries: Sequence[Entry],
+        replies: Replies,
+    ) -> None:
+        from .judge import judge_replies
+
+        judge_replies(caller, model, entries, replies, self.evaluation.verdicts)
+
+
+class PointsEvaluator(KindEvaluator):
+    plural = "answers that are points"
+    options = {"coordinates": get_args(Coordinates)}
+    rule = staticmethod(score_points)
+    answer_label = TextEvaluator.answer_label
+    causes = {
+        "no_region": "have no mask or polygon",
+        "no_picture_size": "are answered in pixels and have no picture",
+    }
+
+    @property
+    def _chosen(self) -> Coordinates | None:
+        return self.evaluation.options.get("coordinates")
+
+    def reply_fields(self, view: "View") -> dict[str, Any]:
+        size = view.shown[0].size if view.shown else None
+        return {"coordinates": convention(view.entry, self._chosen), "picture_size": size}
+
+    def baseline(self, name: str, view: "View", others: list[str], rng: Random) -> dict[str, Any]:
+        units = {} if name == "stop" else {"coordinates": "unit"}
+        return super().baseline(name, view, others, rng) | units
+
+    def solution(self, entry: Entry) -> str:
+        return json.dumps([winning_point(entry)])
+
+    def guess(self, entry: Entry, others: list[str], rng: Random) -> str:
+        return f"[({rng.random():.3f}, {rng.random():.3f})]"
+
+    def completed(self, release: Release, entries: Sequence[Entry], replies: Replies) -> Replies:
+        """A mask need not be as large as its picture, and a polygon has no size."""
+        in_pixels = [e for e in entries if "pixels" in (convention(e, None), self._chosen)]
+        replies = {model: dict(own) for model, own in replies.items()}
+        for entry, pictures in release.pictures(in_pixels):
+            size = decode_picture(pictures[0]).size if pictures else None
+            for own in replies.values():
+                if (reply := own.get(entry.item.id)) and not reply.picture_size:
+                    own[entry.item.id] = replace(reply, picture_size=size)
+        return replies
+
+    def score(self, entry: Entry, reply: SavedReply) -> Outcome:
+        return score_points(entry, reply, self._chosen)
+
+    def model_warnings(self, figures: Figures) -> Iterator[str]:
+        if count := figures["details"].get(OFF_PICTURE):
+            yield (
+                f"{count:,} replies have every point outside the picture; "
+                "if the model has a convention of its own, give --coordinates"
+            )
