@@ -80,8 +80,9 @@ def build(
         edits = [] if dry_run else edit_notes(folder)
         make_inputs(file, base)
 
-        from ..pipelines.runner import opened_engine, run_build
+        from ..pipelines.build import run_build
         from ..pipelines.runtime.cache import StageCache
+        from ..pipelines.runtime.runners import opened_engine
 
         with opened_engine(runner, workers, beam_options, on_progress) as engine:
             run = run_build(settings, base, folder, StageCache(cache), engine, dry_run, on_progress)

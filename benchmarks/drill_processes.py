@@ -19,7 +19,7 @@ FORKS.set_forkserver_preload(
         "__main__",
         "benchloom.cli.main",
         "benchloom.models.chat.openai_backend",
-        "benchloom.pipelines.runner",
+        "benchloom.pipelines.build",
         "apache_beam.runners.portability.fn_api_runner.fn_runner",
         "openai.resources.chat",
         "great_expectations",

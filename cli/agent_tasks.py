@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..api import ScoreResult
-from .terminal import print_table
+from .terminal import listing, print_table
 
 _HEADINGS = ("level", "tasks", "accuracy", "S", "V", "order", "calls", "overthink")
 
@@ -29,3 +29,8 @@ def print_traces(result: ScoreResult, levels: Mapping[str, Any]) -> None:
     found = levels["all"]["failures"].items()
     if classes := [f"{count:,} {name.replace('_', ' ')}" for name, count in found if count]:
         print(f"  in {levels['all']['wrong']:,} wrong answers: {', '.join(classes)}")
+
+
+def print_rollouts(figures: Mapping[str, Any]) -> None:
+    print(f"Rollouts kept:    {listing(figures['rollouts']['kept'])}")
+    print(f"Rollouts dropped: {listing(figures['rollouts']['dropped']) or 'none'}")

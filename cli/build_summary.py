@@ -5,9 +5,18 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..api import BuildResult, InitResult
-from .terminal import dollars, plain, print_spend, print_table, standing
+from ..core.registry import Registry
+from .terminal import dollars, listing, plain, print_counts, print_spend, standing
 
 _EXAMPLE_WIDTH = 200
+_FIGURES: Registry[Callable[[Mapping[str, Any]], None]] = Registry(
+    "figure of generation",
+    {
+        "gym": "cli.simulated:print_demonstrations",
+        "rollouts": "cli.agent_tasks:print_rollouts",
+        "bank": "cli.tool_use:print_bank",
+    },
+)
 
 
 def print_init(outcome: InitResult) -> None:
@@ -24,18 +33,13 @@ def print_build(outcome: BuildResult) -> None:
         for label, value in example.items():
             for line in value if label == "rejected" else filter(None, [value]):
                 print(f"  {label}: {plain(' '.join(str(line).split())[:_EXAMPLE_WIDTH])}")
-    if taught := outcome.generation.get("gym", {}).get("demonstrations"):
-        _print_counts("demonstrations", taught)
-    if rolled := outcome.generation.get("rollouts"):
-        print(f"Rollouts kept:    {_listing(rolled['kept'])}")
-        print(f"Rollouts dropped: {_listing(rolled['dropped']) or 'none'}")
-    if "bank" in outcome.generation:
-        _print_generation(outcome.generation)
-    _print_counts("source", outcome.sources, outcome.counts)
+    for name in filter(outcome.generation.get, _FIGURES):
+        _FIGURES[name](outcome.generation)
+    print_counts("source", outcome.sources, outcome.counts)
     if outcome.dimensions:
-        _print_counts("dimension", outcome.dimensions)
+        print_counts("dimension", outcome.dimensions)
     if outcome.reasons:
-        print(f"Dropped: {_listing(outcome.reasons)}")
+        print(f"Dropped: {listing(outcome.reasons)}")
     if outcome.extends:
         _print_lineage(outcome.extends)
     if outcome.release is None:
@@ -46,7 +50,7 @@ def print_build(outcome: BuildResult) -> None:
     if outcome.agreement:
         _print_agreement(outcome.agreement)
     print_spend(outcome.spend)
-    print(f"Splits:  {_listing(outcome.splits)}")
+    print(f"Splits:  {listing(outcome.splits)}")
     _print_audit(outcome.audit)
     print(f"Release: {outcome.release}")
     print(f"Report:  {outcome.report}")
@@ -63,18 +67,7 @@ def _print_audit(audit: Mapping[str, Any]) -> None:
 
 
 def _print_lineage(lineage: Mapping[str, Any]) -> None:
-    print(plain(f"Extends: {lineage['name']}: {_listing(lineage['counts'])}"))
-
-
-def _print_generation(figures: Mapping[str, Any]) -> None:
-    bank = figures["bank"]
-    print(f"Bank:    {bank['tools']:,} tools in {bank['segments']} UNSPSC segments")
-    gates = {
-        gate: {name: count for name, count in counts.items() if name != "found"}
-        for gate, counts in figures.get("gates", {}).items()
-    }
-    if gates:
-        _print_counts("gate", gates)
+    print(plain(f"Extends: {lineage['name']}: {listing(lineage['counts'])}"))
 
 
 def _span(ends: Mapping[str, float], form: Callable[[Any], str] = "{:,}".format) -> str:
@@ -116,18 +109,3 @@ def _print_agreement(agreement: Mapping[str, Any]) -> None:
             f"Cohen's kappa {figure(labels['kappa'])} on {labels['compared']:,} items, "
             f"NMI {labels['nmi']:.3f} on {labels['labelled']:,}"
         )
-
-
-def _listing(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
-
-
-def _print_counts(
-    heading: str, rows: Mapping[str, Mapping[str, int]], total: Mapping[str, int] | None = None
-) -> None:
-    columns = list(next(iter(rows.values())))
-    print_table(
-        [heading, *(column.replace("_", " ") for column in columns)],
-        [[name, *(f"{count:,}" for count in counts.values())] for name, counts in rows.items()],
-        ["total", *(f"{total[column]:,}" for column in columns)] if total else (),
-    )

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..api import AgentResult, FidelityResult, ScoreResult
 from ..core.registry import Registry
-from ..evaluator.summary import scope_words
+from ..schemas.evaluation import scope_words
 from .figures import ranged
 from .terminal import plain, print_spend, print_table
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..api import ScoreResult
 from ..evaluator.simulated.metrics import part_name, switch_words
 from .figures import ranged
-from .terminal import plain, print_table
+from .terminal import plain, print_counts, print_table
 
 
 def print_play(result: ScoreResult, play: Mapping[str, Any]) -> None:
@@ -37,3 +37,8 @@ def print_play(result: ScoreResult, play: Mapping[str, Any]) -> None:
     ]
     if played:
         print_table(("closed loop", "episodes", "success", "step ratio"), played)
+
+
+def print_demonstrations(figures: Mapping[str, Any]) -> None:
+    if taught := figures["gym"].get("demonstrations"):
+        print_counts("demonstrations", taught)

@@ -96,3 +96,18 @@ def result(outcome: Any, as_json: bool, summarise: Callable[[Any], None]) -> Non
         print(json.dumps(asdict(outcome), default=str))
     else:
         summarise(outcome)
+
+
+def listing(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def print_counts(
+    heading: str, rows: Mapping[str, Mapping[str, int]], total: Mapping[str, int] | None = None
+) -> None:
+    columns = list(next(iter(rows.values())))
+    print_table(
+        [heading, *(column.replace("_", " ") for column in columns)],
+        [[name, *(f"{count:,}" for count in counts.values())] for name, counts in rows.items()],
+        ["total", *(f"{total[column]:,}" for column in columns)] if total else (),
+    )

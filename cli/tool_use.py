@@ -9,15 +9,21 @@ import typer
 
 from .. import api
 from ..api import ScoreResult, ToolScores
-from ..evaluator.tool_use.metrics import figure_title
 from . import options, terminal
 from .figures import ranged
 from .options import explaining_errors
-from .terminal import plain, print_table
+from .terminal import plain, print_counts, print_table
 
 Figures = Mapping[str, Any]
 
 app = typer.Typer()
+
+
+def figure_title(name: str) -> str:
+    """The figures' module loads NumPy, which `--help` has no use for."""
+    from ..evaluator.tool_use import metrics
+
+    return metrics.figure_title(name)
 
 
 def _points(figure: Figures) -> str:
@@ -131,3 +137,14 @@ def score_tools(
 
 def _print_layout(result: api.ToolScores) -> None:
     print(json.dumps(result.scores, default=str))
+
+
+def print_bank(figures: Mapping[str, Any]) -> None:
+    bank = figures["bank"]
+    print(f"Bank:    {bank['tools']:,} tools in {bank['segments']} UNSPSC segments")
+    gates = {
+        gate: {name: count for name, count in counts.items() if name != "found"}
+        for gate, counts in figures.get("gates", {}).items()
+    }
+    if gates:
+        print_counts("gate", gates)

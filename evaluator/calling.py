@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 
 from ..core.errors import BenchloomError
 from ..models.chat.client import Client
+from ..models.chat.costs import require_askable
 from ..models.chat.endpoint import Endpoint
 from ..models.chat.messages import Request
-from ..models.chat.readiness import require_askable
 from ..models.chat.reply_cache import ReplyCache
 from ..models.chat.reply_validation import Answer
 from ..models.chat.spend_ledger import SpendLedger
@@ -50,8 +50,8 @@ class Caller:
         model = Endpoint(name, self.settings.models[name])
         if model.settings.temperature is None and not model.thinks:
             model = Endpoint(name, model.settings.model_copy(update={"temperature": 0.0}))
-        if model.provider == "local":
-            model = Endpoint(name, model.settings, pinned("language", model.model, revision))
+        if kind := model.provider.weights:
+            model = Endpoint(name, model.settings, pinned(kind, model.model, revision))
         require_askable(model, self.settings.budget)
         # With replies at hand, the run may need no call and so no key.
         if not (self.folder / CALLS / "replies").exists():

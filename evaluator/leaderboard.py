@@ -8,6 +8,7 @@ from typing import Any
 from ..core.errors import InputError, excerpt
 from ..core.files import write_json, write_text
 from ..core.pages import picture_url, render
+from ..schemas.evaluation import scope_words
 from ..schemas.output_files import require_room
 from ..schemas.release_reader import Entry, Release
 from .baselines import is_baseline
@@ -17,7 +18,7 @@ from .run import FORMAT, SCORES, SUMMARY
 from .score_table import write_scores
 from .scorers import PARSER_VERSION
 from .scoring import Scorer
-from .summary import Summary, scope_words
+from .summary import Summary
 from .warnings import failures, first_failures, score_warnings
 
 _PAGE = "leaderboard.html"

@@ -124,10 +124,3 @@ def _allowing_for_skips(measure: Callable[[Array], Figure], scores: Array, own: 
         "low": min(found["low"], worst["low"]),
         "high": max(found["high"], best["high"]),
     }
-
-
-def scope_words(scope: Mapping[str, Any]) -> str:
-    splits = f"split{'s' * (',' in scope['split'])} {scope['split']}"
-    limit = f"limit {scope['limit']:,}" if scope["limit"] else "no limit"
-    size = f"{scope['items']:,} of the release's {scope['release_items']:,} items"
-    return f"{splits}; {limit}; {size}"

@@ -11,21 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from ..core.errors import InputError
 from ..core.hashing import digest
-
-# Without these a model would be paid to answer about nothing.
-_REQUIRED = {
-    "vote": {"question", "dimensions"},
-    "answer": {"question"},
-    "target_sets": {"tools", "size"},
-    "query": {"targets"},
-    "query_audit": {"instruction", "targets", "distractors"},
-    "picture_describe": {"tools"},
-    "picture_draw": {"description"},
-    "picture_inspect": {"tools"},
-    "picture_question": {"tool"},
-    "trace_draft": {"description"},
-    "trace_read": {"question"},
-}
+from ..schemas.recipe import replaceable_prompts
 
 
 class Prompts:
@@ -62,7 +48,9 @@ class Prompts:
     def _compile(self, name: str) -> Template:
         try:
             tree = self._environment.parse(self._texts[name])
-            unused = _REQUIRED.get(name, set()) - meta.find_undeclared_variables(tree)
+            # Without these a model would be paid to answer about nothing.
+            required = (replaceable_prompts() | {"answer": ("question",)}).get(name, ())
+            unused = set(required) - meta.find_undeclared_variables(tree)
             template = self._environment.from_string(tree)
         except TemplateSyntaxError as error:
             raise InputError(

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..schemas.dimensions import DimensionSet
+from ..schemas.generators import GENERATOR_SETTINGS
 from ..schemas.hidden_items import hidden_items
 from ..schemas.item import reason_code
 from ..schemas.release import LEDGER_SCHEMA, Manifest
@@ -23,12 +24,10 @@ _OF_MANIFEST: dict[str, Any] = {
     **dict.fromkeys(("precision", "counts", "sources", "dimensions", "splits", "reasons"), True),
     "extends": {"approximate"},
     "validation": {"passed", "rules"},
-    "generation": {"drafted", "passed", "gates", "decoys", "auc", "uses"},
     # Too little to build from: a generator's recipe and seed would make the answers again.
     "recipe": {
         **dict.fromkeys(("pipeline", "name", "splits"), True),
         "sources": {"__all__": {"name", "preset", "license", "missing_media"}},
-        "tools": {"procedures", "renderer", "cover"},
         "audit": {"severity", "false_alarms"},
         "dimensions": {"method"},
         "select": {"method", "allocation"},
@@ -102,7 +101,11 @@ def _id(row: Mapping[str, Any]) -> str:
 
 
 def hidden_manifest(manifest: Manifest) -> Manifest:
-    shown = manifest.model_dump(include=_OF_MANIFEST)
+    generators = GENERATOR_SETTINGS.items()
+    settings = {name: set(own.public_settings) for name, own in generators if own.public_settings}
+    figures = {name for _, own in generators for name in own.public_figures}
+    listed = {"generation": figures, "recipe": _OF_MANIFEST["recipe"] | settings}
+    shown = manifest.model_dump(include=_OF_MANIFEST | listed)
     # Equal counts are in the order of the private ids.
     shown["reasons"] = dict(sorted(manifest.reasons.items()))
     return Manifest(**shown, inputs={}, warnings=[], checksums={})

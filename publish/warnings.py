@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from ..schemas.agent_tasks.key import TRACES
+from ..schemas.generators import GENERATOR_SETTINGS
 from ..schemas.item import Item
 from ..schemas.kinds import by_kind
 from ..schemas.release import Published
 from ..schemas.release_reader import Release
-from ..schemas.simulated.key import TABLETOP
-from ..schemas.simulated.recipe import GYM
 from ..stages.release.licences import UNKNOWN, hub_licence
 
 # The licence of these presets covers their questions alone.
@@ -65,15 +63,16 @@ def hiding_warnings(
             f"the names of {spelt:,} absent media hold the answer and were withheld, so those "
             "items cannot be asked; build with the files at hand"
         )
-    if items and release.manifest.generation.get("uses", {}).get("library"):
+    generators = GENERATOR_SETTINGS.values()
+    for own in generators if items else ():
+        notes += own.hiding_warnings(release.manifest.generation)
+    # A generator that is not loaded here shows as a source that the recipe does not list.
+    listed = {own["name"] for own in release.manifest.recipe.get("sources") or ()}
+    listed |= {own.source_name for own in generators if not own.seeded}
+    seeded = sum(item.source not in listed for item in items)
+    if seeded and abs(seed := release.manifest.recipe.get("seed", 0)) < _SECRET_SEED:
         notes.append(
-            "the hidden scenes come from Benchloom's library of procedures, where anyone can "
-            "look up their tools; give `tools.procedures` of your own to keep them secret"
-        )
-    simulated = sum(item.source in (TABLETOP, GYM, TRACES) for item in items)
-    if simulated and abs(seed := release.manifest.recipe.get("seed", 0)) < _SECRET_SEED:
-        notes.append(
-            f"anyone who guesses the seed, {seed}, can generate {simulated:,} hidden items again "
+            f"anyone who guesses the seed, {seed}, can generate {seeded:,} hidden items again "
             "with their answers; build with a secret, random `seed` of nine digits"
         )
     notes += (note for kind, own in by_kind(items).items() for note in kind.hiding_warnings(own))

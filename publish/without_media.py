@@ -14,7 +14,7 @@ from ..core.hashing import bytes_digest
 from ..schemas.idle_settings import idle_settings, value_at
 from ..schemas.item import Item
 from ..schemas.kinds import kind_of
-from ..schemas.recipe import Recipe
+from ..schemas.recipe import recipe_model
 from ..schemas.release import ITEM_SCHEMA, Manifest
 from ..stages.release.tables import Row
 
@@ -66,7 +66,7 @@ def refill_recipe(manifest: Manifest) -> str:
     recipe = deepcopy(manifest.recipe) | {"extends": "."}
     # Overrides may have left settings with no effect, which a recipe's file must not have.
     with suppress(ValidationError):
-        for *place, name in idle_settings(Recipe.model_validate(recipe)):
+        for *place, name in idle_settings(recipe_model().model_validate(recipe)):
             del value_at(recipe, tuple(place))[name]
     return (
         "# Builds this release again, with its media. Paths start at this file's folder: set each\n"

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError
+from ..core.registry import Registry
 from .section import Keyword, Listed, Section, Text
 
 FORMAT = 1
@@ -14,47 +15,21 @@ AUDIT = "audit.json"
 
 Severity = Literal["error", "warning"]
 
-CHECKS: dict[str, Severity] = {
-    "checksum": "error",
-    "schema": "error",
-    "missing_media": "error",
-    "broken_media": "error",
-    "answer_not_in_choices": "error",
-    "duplicate_id": "error",
-    "conflicting_answers": "error",
-    "split_leak": "error",
-    "repeated_choices": "warning",
-    "duplicate": "warning",
-    "answer_in_question": "warning",
-    "position_bias": "warning",
-    "length_bias": "warning",
-    "imbalance": "warning",
-    "text_shortcut": "warning",
-    "license": "warning",
-    "contamination": "warning",
-    "answerable_blind": "warning",
-    "suspect_key": "warning",
-    "no_discrimination": "warning",
-}
-# Each of these faults an item by itself. The others describe a whole set, or need a model.
-DROPPABLE = (
-    "broken_media",
-    "missing_media",
-    "conflicting_answers",
-    "repeated_choices",
-    "answer_in_question",
-    "license",
-    "contamination",
-    "suspect_key",
-    "no_discrimination",
+# In the order in which findings are shown. Each is a `Check`.
+CHECKS: Registry[Any] = Registry(
+    "check",
+    {
+        name: f"stages.audit.checks:{name.upper()}"
+        for name in """checksum schema missing_media broken_media answer_not_in_choices duplicate_id
+        conflicting_answers split_leak repeated_choices duplicate answer_in_question position_bias
+        length_bias imbalance text_shortcut license contamination answerable_blind suspect_key
+        no_discrimination""".split()
+    },
 )
 
 
 def check_name(written: object) -> str:
-    name = str(written).strip().lower().replace("-", "_")
-    if name not in CHECKS:
-        raise ValueError(f"no check is named '{written}'. {suggestion(name, CHECKS)}")
-    return name
+    return CHECKS.known(str(written).strip().lower().replace("-", "_"))
 
 
 class AuditSettings(Section):
@@ -76,10 +51,10 @@ class AuditSettings(Section):
     @classmethod
     def _droppable(cls, written: list[str]) -> list[str]:
         names = list(dict.fromkeys(map(check_name, written)))
-        if wrong := [name for name in names if name not in DROPPABLE]:
+        if wrong := [name for name in names if not CHECKS[name].droppable]:
             raise ValueError(
                 f"`{wrong[0]}` cannot be mended by dropping items; these can: "
-                + ", ".join(DROPPABLE)
+                + ", ".join(name for name, check in CHECKS.items() if check.droppable)
             )
         return names
 

@@ -1,14 +1,14 @@
 """What `eval` may be told about models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from ..core.errors import InputError, suggestion
 from ..core.registry import Registry
-from .models import Budget, Failures, ModelSettings, check_entries, is_model_name
+from .models import Budget, Failures, ModelSettings, check_entries, is_model_name, model_forms
 from .recipe_file import read_yaml, refuse_overrides, require_used_entries, validated
 from .section import Count, Extensible, Section, Side, Text
 
@@ -58,7 +58,7 @@ def load_settings(
         if name not in settings.models or not is_model_name(settings.models[name].model or name):
             known = f" {suggestion(name, settings.models)}" if path and settings.models else ""
             raise InputError(
-                f"'{name}' is no model. Write openai:NAME, gemini:NAME, local:HUB_ID_OR_FOLDER, "
+                f"'{name}' is no model. Write {model_forms()}, "
                 f"or the name of an entry under `models` in --config.{known}"
             )
     require_used_entries(settings.models, set(names), overrides, path or "--set")
@@ -70,3 +70,10 @@ def require_used_in_scoring(overrides: Sequence[str], has_judge: bool) -> None:
     judging = () if has_judge else ("models", "budget", "failures")
     needs = dict.fromkeys(asking, "`eval`, as `score` asks for no replies")
     refuse_overrides(overrides, needs | dict.fromkeys(judging, "--judge"))
+
+
+def scope_words(scope: Mapping[str, Any]) -> str:
+    splits = f"split{'s' * (',' in scope['split'])} {scope['split']}"
+    limit = f"limit {scope['limit']:,}" if scope["limit"] else "no limit"
+    size = f"{scope['items']:,} of the release's {scope['release_items']:,} items"
+    return f"{splits}; {limit}; {size}"

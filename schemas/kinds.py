@@ -1,7 +1,7 @@
 """Kinds of item: what storing, hiding and auditing need to know of each."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -26,7 +26,9 @@ class ExtraTable:
     free_of_media: bool = False
     # The next version builds on it.
     carried: bool = False
-    # In a table to train on: the columns whose values no item may have in `held_out`.
+    # For a table of conversations to train on: the setting that makes it, and the columns whose
+    # values no item may have in `held_out`.
+    made_by: str | None = None
     trained_on: tuple[str, ...] = ()
 
 
@@ -39,6 +41,8 @@ class ItemKind:
     # A typed key, kept under `key_field` in an item's `scoring`.
     key_type: ClassVar[type[BaseModel] | None] = None
     key_field: ClassVar[str] = "key"
+    # For the card: what its `columns` hold.
+    column_notes: ClassVar[Mapping[tuple[str, ...], str]] = {}
     tables: ClassVar[Mapping[str, ExtraTable]] = {}
 
     # For the audit. Whether two different answers to one question contradict each other;
@@ -188,6 +192,11 @@ def extra_tables(items: Iterable[Item] | None = None) -> dict[str, ExtraTable]:
     """Those of all kinds, or of the kinds of these items."""
     kinds = KINDS.values() if items is None else by_kind(items)
     return {name: table for kind in kinds for name, table in kind.tables.items()}
+
+
+def column_notes(columns: Container[str]) -> dict[tuple[str, ...], str]:
+    notes = (pair for kind in KINDS.values() for pair in kind.column_notes.items())
+    return {names: note for names, note in notes if all(name in columns for name in names)}
 
 
 def trained_keys(files: Mapping[str, Path]) -> frozenset[str]:

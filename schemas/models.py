@@ -8,19 +8,36 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, field_validator
 
 from ..core.errors import suggestion
+from ..core.registry import Registry
 from .section import Count, Keyword, Section, Text
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _HOSTED_ONLY = ("base_url", "key_env", "batch", "effort")
+# Each is a `Provider`, by what stands before the colon in a model's name.
+PROVIDERS: Registry[Any] = Registry(
+    "provider",
+    {
+        "openai": "models.chat.providers:OpenAI",
+        "gemini": "models.chat.providers:Gemini",
+        "local": "models.chat.providers:Local",
+        "diffusers": "models.chat.providers:Diffusers",
+    },
+)
 
 
-def is_model_name(name: str) -> bool:
-    return bool(re.fullmatch(r"(openai|gemini|local):\S.*", name))
+def is_model_name(name: str, drawing: bool = False) -> bool:
+    """Of a model that writes, or of one that draws."""
+    own = re.fullmatch(r"(\w+):\S.*", name)
+    provider = own and PROVIDERS.get(own[1], None)
+    return bool(provider and (provider.draws if drawing else provider.writes))
 
 
-def is_diffusion_name(name: str) -> bool:
-    return bool(re.fullmatch(r"diffusers:\S.*", name))
+def model_forms(drawing: bool = False) -> str:
+    able = ((name, own) for name, own in PROVIDERS.items() if is_model_name(f"{name}:x", drawing))
+    return ", ".join(
+        f"{name}:{'HUB_ID_OR_FOLDER' if own.weights else 'NAME'}" for name, own in able
+    )
 
 
 def is_address(url: str) -> bool:
@@ -80,13 +97,13 @@ class ModelSettings(Section):
 
     def check_fit(self, name: str) -> None:
         model = self.model or name
-        if not (is_model_name(model) or is_diffusion_name(model)):
-            raise ValueError("set `model` to openai:NAME, gemini:NAME or local:HUB_ID_OR_FOLDER")
+        if not (is_model_name(model) or is_model_name(model, drawing=True)):
+            raise ValueError(f"set `model` to one of {model_forms()}")
         provider = model.partition(":")[0]
-        for key in _HOSTED_ONLY if provider in ("local", "diffusers") else ():
+        for key in _HOSTED_ONLY if not PROVIDERS[provider].url else ():
             if getattr(self, key):
                 raise ValueError(f"`{key}` does not apply to a {provider}: model; remove it")
-        if provider != "diffusers" and (self.steps, self.guidance) != (None, None):
+        if PROVIDERS[provider].weights != "drawing" and (self.steps, self.guidance) != (None, None):
             raise ValueError("`steps` and `guidance` apply to a diffusers: model only")
 
 
@@ -101,12 +118,8 @@ def check_entries(entries: Mapping[str, ModelSettings]) -> None:
 def check_role(section: str, role: str, name: str, entries: Mapping[str, ModelSettings]) -> None:
     """A renderer must be able to draw, and every other role to write."""
     model = (entries[name].model or name) if name in entries else name
-    if role == "renderer":
-        fits = is_diffusion_name(model) or (is_model_name(model) and not model.startswith("local:"))
-        forms = "collage, openai:NAME, gemini:NAME, diffusers:HUB_ID_OR_FOLDER"
-    else:
-        fits, forms = is_model_name(model), "openai:NAME, gemini:NAME, local:HUB_ID_OR_FOLDER"
-    if not fits:
+    if not is_model_name(model, role == "renderer"):
+        forms = "collage, " * (role == "renderer") + model_forms(role == "renderer")
         hint = f" {suggestion(name, entries)}" if entries and name not in entries else ""
         raise ValueError(
             f"{section}: the {role} is '{model}'. Write {forms}, or the name of an entry under "

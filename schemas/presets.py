@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..core.registry import Registry
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -19,11 +21,9 @@ class Preset:
     companions: tuple[str, ...] = ()
     # Further files to fetch from a raw repository.
     downloads: tuple[str, ...] = ()
+    # The names of its `files` are so particular that `init` knows it by them.
+    recognised: bool = False
 
-
-PHYSTOOL_LABELS = "corrected_tools.json"
-PHYSTOOL_INPUTS = "generation_checkpoint.json"
-PHYSTOOL_ALIASES = "final_matching_info.json"
 
 _BLINK_TASKS = (
     "Art_Style Counting Forensic_Detection Functional_Correspondence IQ_Test Jigsaw "
@@ -34,142 +34,132 @@ _OMNISPATIAL_ARCHIVES = (
     "OmniSpatial-test Dynamic_Reasoning Spatial_Interaction Complex_Logic Perspective_Taking"
 ).split()
 
-PRESETS = {
-    "cosmos-reason1": Preset(
-        {
-            "hub": "nvidia/Cosmos-Reason1-Benchmark",
-            "license": "cc-by-4.0",
-            "description": "Clips of robots and people at work, with questions on the next "
-            "action, whether a step succeeded, and what can be done.",
-            "explode": "qa_pairs",
-            "answer_format": "letter",
-            # Three of its five parts are published without their clips.
-            "missing_media": "keep",
-        },
-        files=("**/{config}*_qa_pairs.json",),
-        raw=True,
-        archives=("**/clips.tar.gz",),
-    ),
-    "erqa": Preset(
-        {
-            "hub": "FlagEval/ERQA",
-            "split": "test",
-            "license": "cc-by-4.0",
-            "description": "Robot scenes in one or several pictures, with questions on space, "
-            "actions, trajectories, states, tasks and pointing.",
-            "answer_format": "letter",
-        }
-    ),
-    "where2place": Preset(
-        {
-            "hub": "FlagEval/Where2Place",
-            "split": "test",
-            "license": "apache-2.0",
-            "description": "Point at free space in a photograph, described by its relation to "
-            "nearby objects.",
-        },
-        files=("point_questions.jsonl", *Preset.files),
-    ),
-    "vsi-bench": Preset(
-        {
-            "hub": "nyu-visionx/VSI-Bench",
-            "config": "full",
-            "license": "apache-2.0",
-            "description": "Walks through rooms on video, with questions on counts, sizes, "
-            "distances, directions, routes and order of appearance.",
-            "answer_format": "letter",
-        },
-        # The two Parquet files hold the same rows again.
-        files=("test.jsonl", "test_{config}.parquet", "test_*.parquet"),
-        raw=True,
-        archives=("arkitscenes.zip", "scannet.zip", "scannetpp.zip"),
-    ),
-    "omnispatial": Preset(
-        {
-            "hub": "qizekun/OmniSpatial",
-            "license": "cc-by-nc-4.0",
-            "description": "Pictures with questions on motion, traffic and maps, spatial "
-            "logic, and taking another's viewpoint.",
-            "answer_format": "index0",
-        },
-        files=("OmniSpatial-test/data.json", "data.json"),
-        raw=True,
-        archives=tuple(f"{name}.zip" for name in _OMNISPATIAL_ARCHIVES),
-    ),
-    "egoschema": Preset(
-        {
-            "hub": "lmms-eval/egoschema",
-            "config": "Subset",
-            "split": "test",
-            "license": "Ego4D licence agreement",
-            "description": "Three-minute first-person videos, with questions on the purpose "
-            "and course of an activity.",
-            "answer_format": "index0",
-        },
-        files=("{config}/**/*.parquet", "*.parquet", "*.jsonl"),
-        archives=("videos_chunked_*.zip",),
-        media_at_root=True,
-    ),
-    "blink": Preset(
-        {
-            "hub": "BLINK-Benchmark/BLINK",
-            "config": _BLINK_TASKS,
-            "split": "val",
-            "license": "apache-2.0",
-            "description": "Fourteen tasks of visual perception, such as depth, "
-            "correspondence, counting and jigsaws, on up to four pictures.",
-            "answer_format": "letter",
-        },
-        files=("{config}/**/{split}*.parquet", "**/{split}*.parquet", "*.parquet", "*.jsonl"),
-    ),
-    "refspatial-bench": Preset(
-        {
-            "hub": "BAAI/RefSpatial-Bench",
-            # Its third split, `unseen`, is meant only for models trained on RefSpatial.
-            "split": ["location", "placement"],
-            "license": "apache-2.0",
-            "description": "Point at an object or a free place that takes up to five steps of "
-            "spatial reasoning to find.",
-        },
-        files=("**/{split}*.parquet", "*.parquet"),
-    ),
-    "robospatial-home": Preset(
-        {
-            "hub": "chanhee-luke/RoboSpatial-Home",
-            "split": ["context", "compatibility", "configuration"],
-            "license": "apache-2.0",
-            "description": "Photographs of homes: point at free space, and say whether an "
-            "object fits somewhere or stands in a given relation.",
-        },
-        files=("**/{split}*.parquet", "*.parquet"),
-    ),
-    "embspatial-bench": Preset(
-        {
-            "hub": "FlagEval/EmbSpatial-Bench",
-            "split": "test",
-            "license": "cc-by-4.0",
-            "description": "First-person views of rooms, with questions on near, far, above, "
-            "below, left and right.",
-            "answer_format": "index0",
-        },
-        files=("embspatial_bench.json", *Preset.files),
-    ),
-    "phystool-bench": Preset(
-        {
-            "hub": "ModalityDance/PhysTool-Bench",
-            "description": "Pictures of tools among look-alikes: name those that a job needs, "
-            "in the order of their use.",
-        },
-        files=(f"data/{PHYSTOOL_LABELS}", PHYSTOOL_LABELS),
-        raw=True,
-        companions=(PHYSTOOL_INPUTS, PHYSTOOL_ALIASES),
-        downloads=("data/*",),
-    ),
-    "photographs": Preset(
-        {"description": "Real photographs of tools: name those that a job needs, in order."},
-        files=("labels.*", "metadata.*", "*"),
-    ),
-}
+PRESETS: Registry[Preset] = Registry(
+    "preset",
+    {
+        "cosmos-reason1": Preset(
+            {
+                "hub": "nvidia/Cosmos-Reason1-Benchmark",
+                "license": "cc-by-4.0",
+                "description": "Clips of robots and people at work, with questions on the next "
+                "action, whether a step succeeded, and what can be done.",
+                "explode": "qa_pairs",
+                "answer_format": "letter",
+                # Three of its five parts are published without their clips.
+                "missing_media": "keep",
+            },
+            files=("**/{config}*_qa_pairs.json",),
+            raw=True,
+            archives=("**/clips.tar.gz",),
+        ),
+        "erqa": Preset(
+            {
+                "hub": "FlagEval/ERQA",
+                "split": "test",
+                "license": "cc-by-4.0",
+                "description": "Robot scenes in one or several pictures, with questions on space, "
+                "actions, trajectories, states, tasks and pointing.",
+                "answer_format": "letter",
+            }
+        ),
+        "where2place": Preset(
+            {
+                "hub": "FlagEval/Where2Place",
+                "split": "test",
+                "license": "apache-2.0",
+                "description": "Point at free space in a photograph, described by its relation to "
+                "nearby objects.",
+            },
+            files=("point_questions.jsonl", *Preset.files),
+        ),
+        "vsi-bench": Preset(
+            {
+                "hub": "nyu-visionx/VSI-Bench",
+                "config": "full",
+                "license": "apache-2.0",
+                "description": "Walks through rooms on video, with questions on counts, sizes, "
+                "distances, directions, routes and order of appearance.",
+                "answer_format": "letter",
+            },
+            # The two Parquet files hold the same rows again.
+            files=("test.jsonl", "test_{config}.parquet", "test_*.parquet"),
+            raw=True,
+            archives=("arkitscenes.zip", "scannet.zip", "scannetpp.zip"),
+        ),
+        "omnispatial": Preset(
+            {
+                "hub": "qizekun/OmniSpatial",
+                "license": "cc-by-nc-4.0",
+                "description": "Pictures with questions on motion, traffic and maps, spatial "
+                "logic, and taking another's viewpoint.",
+                "answer_format": "index0",
+            },
+            files=("OmniSpatial-test/data.json", "data.json"),
+            raw=True,
+            archives=tuple(f"{name}.zip" for name in _OMNISPATIAL_ARCHIVES),
+        ),
+        "egoschema": Preset(
+            {
+                "hub": "lmms-eval/egoschema",
+                "config": "Subset",
+                "split": "test",
+                "license": "Ego4D licence agreement",
+                "description": "Three-minute first-person videos, with questions on the purpose "
+                "and course of an activity.",
+                "answer_format": "index0",
+            },
+            files=("{config}/**/*.parquet", "*.parquet", "*.jsonl"),
+            archives=("videos_chunked_*.zip",),
+            media_at_root=True,
+        ),
+        "blink": Preset(
+            {
+                "hub": "BLINK-Benchmark/BLINK",
+                "config": _BLINK_TASKS,
+                "split": "val",
+                "license": "apache-2.0",
+                "description": "Fourteen tasks of visual perception, such as depth, "
+                "correspondence, counting and jigsaws, on up to four pictures.",
+                "answer_format": "letter",
+            },
+            files=("{config}/**/{split}*.parquet", "**/{split}*.parquet", "*.parquet", "*.jsonl"),
+        ),
+        "refspatial-bench": Preset(
+            {
+                "hub": "BAAI/RefSpatial-Bench",
+                # Its third split, `unseen`, is meant only for models trained on RefSpatial.
+                "split": ["location", "placement"],
+                "license": "apache-2.0",
+                "description": "Point at an object or a free place that takes up to five steps of "
+                "spatial reasoning to find.",
+            },
+            files=("**/{split}*.parquet", "*.parquet"),
+        ),
+        "robospatial-home": Preset(
+            {
+                "hub": "chanhee-luke/RoboSpatial-Home",
+                "split": ["context", "compatibility", "configuration"],
+                "license": "apache-2.0",
+                "description": "Photographs of homes: point at free space, and say whether an "
+                "object fits somewhere or stands in a given relation.",
+            },
+            files=("**/{split}*.parquet", "*.parquet"),
+        ),
+        "embspatial-bench": Preset(
+            {
+                "hub": "FlagEval/EmbSpatial-Bench",
+                "split": "test",
+                "license": "cc-by-4.0",
+                "description": "First-person views of rooms, with questions on near, far, above, "
+                "below, left and right.",
+                "answer_format": "index0",
+            },
+            files=("embspatial_bench.json", *Preset.files),
+        ),
+        "phystool-bench": "schemas.tool_use.presets:PHYSTOOL_BENCH",
+        "photographs": "schemas.tool_use.presets:PHOTOGRAPHS",
+    },
+)
 
 
 def preset_name(written: str) -> str | None:

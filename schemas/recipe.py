@@ -2,28 +2,38 @@
 
 import math
 import re
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
     field_validator,
     model_validator,
 )
 
 from ..core.errors import suggestion
-from .agent_tasks.key import TRACES
-from .agent_tasks.recipe import Traces
 from .audit import AuditSettings
+from .generators import GENERATOR_SETTINGS, GeneratorSettings
 from .models import Budget, Failures, ModelSettings, check_entries, check_role
 from .ready_dimensions import READY_DIMENSIONS
-from .section import Count, Keyword, Listed, Name, Section, Text, require_distinct
-from .simulated.key import TABLETOP
-from .simulated.recipe import GYM, Gym, Tabletop
+from .section import (
+    Count,
+    Extensible,
+    IdleRule,
+    Keyword,
+    Listed,
+    Name,
+    Section,
+    Text,
+    require_distinct,
+)
+from .selection import METHODS
 from .source_recipe import Source, Texts
-from .tool_use.recipe import SCENES, Tools
 
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
+_CURATE = "curate"
 
 
 class Embed(Section):
@@ -48,6 +58,9 @@ class Embed(Section):
 class Duplicates(Section):
     near: bool = True
     threshold: Annotated[float, Field(ge=0.5, le=1)] = 0.9
+
+    def idle(self) -> Iterator[IdleRule]:
+        yield "threshold", not self.near, "`duplicates.near: true`"
 
 
 class Dimensions(Section):
@@ -125,17 +138,31 @@ class Dimensions(Section):
         require_distinct(list(self.given or ()), "dimension")
         return self
 
+    def idle(self) -> Iterator[IdleRule]:
+        roles, listed = self.roles(), isinstance(self.voters, list)
+        yield "given", self.method != "given", "`dimensions.method: given`"
+        inducing = "proposer reviewer trial_items rounds max_dimensions"
+        yield inducing, self.method != "induce", "`dimensions.method: induce`"
+        yield (
+            "early_stop max_pictures trial_items",
+            not roles,
+            "a language model in `dimensions.model`",
+        )
+        yield "voters", self.method == "column", "a method that votes: `induce` or `given`"
+        yield "assigner", listed and self.method != "induce", "a number, not a list, in `voters`"
+        yield "model", self.model not in roles.values(), "a role that names no model of its own"
+
 
 class Select(Section):
     size: Annotated[Count | Literal["all"] | None, Keyword] = None
     per_dimension: Count | None = None
-    method: Annotated[Literal["kmeans", "spread", "random"], Keyword] = "kmeans"
+    method: Annotated[Text, Keyword, AfterValidator(METHODS.known)] = "kmeans"
     allocation: Annotated[Literal["balanced", "proportional", "adaptive"], Keyword] = "balanced"
     results: Annotated[Texts | None, Listed] = None
 
     @property
     def saw_results(self) -> bool:
-        return self.method == "spread" and self.results is not None
+        return self.results is not None and bool(METHODS[self.method].reads_results)
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:
@@ -145,27 +172,16 @@ class Select(Section):
             raise ValueError(f"{self.allocation} allocation takes `size`, not `per_dimension`")
         return self
 
-
-class PromptFiles(Section):
-    propose: Text | None = None
-    review: Text | None = None
-    vote: Text | None = None
-    bank_widen: Text | None = None
-    bank_class: Text | None = None
-    bank_merge: Text | None = None
-    target_sets: Text | None = None
-    query: Text | None = None
-    query_audit: Text | None = None
-    picture_describe: Text | None = None
-    picture_draw: Text | None = None
-    picture_inspect: Text | None = None
-    picture_question: Text | None = None
-    trace_describe: Text | None = None
-    trace_draft: Text | None = None
-    trace_read: Text | None = None
+    def idle(self) -> Iterator[IdleRule]:
+        drawn = isinstance(self.size, int) or self.per_dimension
+        yield "method", not drawn, "a number in `select.size` or `select.per_dimension`"
+        yield "allocation", self.size is None, "`select.size`"
 
 
-_SIMULATED = (TABLETOP, GYM, TRACES)
+def replaceable_prompts() -> dict[str, Collection[str]]:
+    """Each with the variables that it has to use."""
+    own = {"propose": (), "review": (), "vote": ("question", "dimensions")}
+    return own | {k: v for kind in GENERATOR_SETTINGS.values() for k, v in kind.prompts.items()}
 
 
 def _made(name: str) -> Source:
@@ -173,17 +189,15 @@ def _made(name: str) -> Source:
     return Source.model_construct(name=name, missing_media="reject")
 
 
-class Recipe(Section):
-    pipeline: Annotated[Literal["curate", "tools", "tabletop", "gym", "traces"], Keyword] = "curate"
+class Recipe(Extensible):
+    """`recipe_model` adds a section for each generator."""
+
+    pipeline: Annotated[Text, Keyword] = _CURATE
     name: Name
     seed: int = 0
     cache: Text = "outputs/cache"
     device: Annotated[Literal["auto", "cpu", "cuda"], Keyword] = "auto"
     sources: list[Source] = []
-    tools: Tools | None = None
-    tabletop: Tabletop | None = None
-    gym: Gym | None = None
-    traces: Traces | None = None
     extends: Text | None = None
     review: Text | None = None
     shuffle_options: bool = False
@@ -194,27 +208,38 @@ class Recipe(Section):
     select: Select = Select()
     splits: dict[str, Annotated[float, Field(gt=0, le=1)]] = {"test": 1.0}
     models: dict[Text, ModelSettings] = {}
-    prompts: PromptFiles = PromptFiles()
+    prompts: dict[Text, Text | None] = {}
     budget: Budget = Budget()
     failures: Failures = Failures()
 
     @property
-    def free_sources(self) -> list[Source]:
-        """Those that are read, then those that are simulated. None needs a model."""
-        made = (name for name in _SIMULATED if getattr(self, name) and name not in self._paid)
-        return [*self.sources, *map(_made, made)]
+    def generators(self) -> list[GeneratorSettings]:
+        own = (section for _, section in self if isinstance(section, GeneratorSettings))
+        return sorted(own, key=lambda section: section.runs_last)
 
     @property
-    def _paid(self) -> list[str]:
-        return [SCENES] * bool(self.tools) + [TRACES] * bool(self.traces and self.traces.model)
+    def free_sources(self) -> list[Source]:
+        """Those that are read, then those that are generated with no model."""
+        return [*self.sources, *(_made(own.source) for own in self.generators if not own.runs_last)]
 
     @property
     def all_sources(self) -> list[Source]:
-        return [*self.free_sources, *map(_made, self._paid)]
+        return [*self.sources, *(_made(own.source) for own in self.generators)]
 
-    def crew_roles(self) -> dict[str, str]:
-        """The model of each role in generation."""
-        return next((own.roles() for own in (self.tools, self.traces) if own), {})
+    def generator_roles(self) -> dict[str, str]:
+        return {role: model for own in self.generators for role, model in own.roles().items()}
+
+    def idle(self) -> Iterator[IdleRule]:
+        voting = self.dimensions.roles()
+        used = {name for own in self.generators for name in own.used_prompts()}
+        used |= {"vote"} if voting else set()
+        used |= {"propose", "review"} if "proposer" in voting else set()
+        for name in self.prompts:
+            yield (
+                f"prompts.{name}",
+                name not in used,
+                "a model in the role that is sent this prompt",
+            )
 
     @property
     def review_file(self) -> str:
@@ -222,13 +247,21 @@ class Recipe(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _simulated_defaults(cls, data: Any) -> Any:
-        """Simulated items come with their dimension, and are told apart by state, not picture."""
-        pipeline = str(data.get("pipeline")).strip().lower() if isinstance(data, dict) else None
-        if pipeline not in _SIMULATED:
+    def _seeded_defaults(cls, data: Any) -> Any:
+        """Seeded items come with their dimension, and their pictures need no encoder."""
+        pipeline = str(data.get("pipeline", "")).strip().lower() if isinstance(data, dict) else ""
+        if pipeline not in ("", _CURATE):
+            try:
+                GENERATOR_SETTINGS.known(pipeline)
+            except ValueError as error:
+                raise ValueError(
+                    f"pipeline: it is `{_CURATE}` or a generator, and {error}"
+                ) from None
+        seeded = {name: own.seeded for name, own in GENERATOR_SETTINGS.items()}
+        if not seeded.get(pipeline):
             return data
         data = data | {pipeline: data.get(pipeline) or {}}
-        if data.get("sources") or data.get("tools"):
+        if data.get("sources") or any(data.get(name) for name in seeded if not seeded[name]):
             return data
         if isinstance(embed := data.get("embed") or {}, dict):
             data["embed"] = {"image": None} | embed
@@ -236,14 +269,21 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _has_what_its_pipeline_needs(self) -> Self:
-        sections = [name for name in ("tools", *_SIMULATED) if getattr(self, name)]
-        if self.pipeline not in (sections or ["curate"]):
-            name = sections[0] if self.pipeline == "curate" else self.pipeline
+        sections = [own.name for own in reversed(self.generators)]
+        if self.pipeline not in (sections or [_CURATE]):
+            name = sections[0] if self.pipeline == _CURATE else self.pipeline
             raise ValueError(
                 f"`pipeline: {name}` and a `{name}` section go together; add the other"
             )
-        if len(self._paid) > 1:
-            raise ValueError("build `tools` and `traces.pictures` apart, then join their releases")
+        if (
+            len(
+                paid := [f"`{own.name}`" for own in self.generators if own.runs_last or own.roles()]
+            )
+            > 1
+        ):
+            raise ValueError(
+                f"build {' and '.join(reversed(paid))} apart, then join their releases"
+            )
         if not self.all_sources:
             raise ValueError("sources: Field required; list at least one")
         require_distinct([source.name for source in self.all_sources], "source")
@@ -262,15 +302,25 @@ class Recipe(Section):
         check_entries(self.models)
         for role, name in self.dimensions.roles().items():
             check_role("dimensions", role, name, self.models)
-        for role, name in self.tools.roles().items() if self.tools else ():
-            check_role("tools", role, name, self.models)
-            if role == "inspector" and name in self.models and not self.models[name].vision:
-                raise ValueError(f"tools: the inspector, {name}, has `vision: false`; name another")
-        for role, name in self.traces.roles().items() if self.traces else ():
-            check_role("traces", role, name, self.models)
-            if name in self.models and not self.models[name].vision:
-                raise ValueError(f"traces: the {role}, {name}, has `vision: false`; name another")
+        for own in self.generators:
+            for role, name in own.roles().items():
+                check_role(own.name, role, name, self.models)
+                if (
+                    role in own.seeing_roles
+                    and name in self.models
+                    and not self.models[name].vision
+                ):
+                    blind = f"the {role}, {name}, has `vision: false`"
+                    raise ValueError(f"{own.name}: {blind}; name another")
         return self
+
+    @field_validator("prompts", mode="before")
+    @classmethod
+    def _known_prompts(cls, prompts: Any) -> Any:
+        for name in prompts if isinstance(prompts, dict) else ():
+            if name not in (known := replaceable_prompts()):
+                raise ValueError(f"unknown key '{name}'. {suggestion(str(name), known)}")
+        return {} if prompts is None else prompts
 
     @field_validator("sources")
     @classmethod
@@ -292,3 +342,7 @@ class Recipe(Section):
         if not math.isclose(total, 1, abs_tol=0.011):
             raise ValueError(f"the shares add up to {total:g}; they must add up to 1")
         return splits
+
+
+def recipe_model() -> type[Recipe]:
+    return Recipe.with_sections(dict(GENERATOR_SETTINGS.items()))

@@ -15,7 +15,7 @@ from ..core import limits
 from ..core.errors import InputError, excerpt, suggestion
 from .idle_settings import Key, idle_settings, misspelt_entries, value_at
 from .models import ModelSettings
-from .recipe import Recipe
+from .recipe import Recipe, recipe_model
 from .section import Section
 
 S = TypeVar("S", bound=Section)
@@ -68,8 +68,8 @@ def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     data = read_yaml(path)
     if not isinstance(data, dict):
         raise InputError(f"{path}: not a recipe. `benchloom init DATA` writes one.")
-    recipe = validated(Recipe, {"name": path.stem} | data, overrides, path)
-    asked = {*recipe.dimensions.roles().values(), *recipe.crew_roles().values()}
+    recipe = validated(recipe_model(), {"name": path.stem} | data, overrides, path)
+    asked = {*recipe.dimensions.roles().values(), *recipe.generator_roles().values()}
     require_used_entries(recipe.models, asked, overrides, path)
     return recipe
 

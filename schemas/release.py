@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from ..core.errors import InputError
 from .item import Medium
+from .selection import METHODS
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -156,7 +157,8 @@ class Manifest(BaseModel):
     def is_sample(self) -> bool:
         """Whether each item's chance of being drawn is known, as an interval for the pool needs."""
         counts = self.dimensions.values()
-        drawn = self.recipe["select"]["method"] != "kmeans"
+        method = self.recipe["select"]["method"]
+        drawn = method in METHODS and METHODS[method].is_sample
         whole = not any(0 < own["kept"] < own["pool"] for own in counts)
         return (drawn or whole) and not self.extends.get("approximate")
 

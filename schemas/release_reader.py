@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from ..core.errors import InputError, RowError, excerpt, suggestion
+from ..core.errors import InputError, RowError, suggestion
 from ..core.hashing import file_digest
 from ..core.parquet import read_batches, readable
 from .dimensions import DimensionSet
@@ -135,7 +135,7 @@ class Release:
             try:
                 yield from _rows(self.folder / name, name, ITEM_SCHEMA.names)
             except InputError as error:
-                problems.append(excerpt(str(error), 300)[1:-1])
+                problems.append(str(error))
 
     def file_faults(self) -> dict[str, str]:
         listed = self.manifest.checksums

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, Self, TypeVar
 
@@ -47,6 +47,9 @@ Count = Annotated[int, Field(gt=0), BeforeValidator(_without_point)]
 Keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
+# Keys, whether they are idle, and what they need.
+IdleRule = tuple[str, object, str]
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
@@ -58,6 +61,10 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
         return {} if data is None else data
+
+    def idle(self) -> Iterator[IdleRule]:
+        """Settings that can have no effect beside the others."""
+        return iter(())
 
 
 S = TypeVar("S", bound=Section)

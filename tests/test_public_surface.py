@@ -13,7 +13,7 @@ import benchloom.worlds  # noqa: F401
 from benchloom import api
 from benchloom.cli.main import app
 from benchloom.schemas.evaluation import settings_model
-from benchloom.schemas.recipe import Recipe
+from benchloom.schemas.recipe import recipe_model, replaceable_prompts
 
 STORED = Path(__file__).with_name("public_surface.txt")
 
@@ -43,7 +43,8 @@ def surface():
     return {
         *python_names(),
         *((f"command.{n}", flag) for n, own in commands for p in own.params for flag in p.opts),
-        *setting_keys(Recipe, "recipe"),
+        *setting_keys(recipe_model(), "recipe"),
+        *(("recipe.prompts", name) for name in replaceable_prompts()),
         *setting_keys(settings_model(), "config"),
         *(("gymnasium", name) for name in gymnasium.registry if name.startswith("benchloom/")),
     }

@@ -20,7 +20,6 @@ HELD_BACK, FLAGGED, TIE, SPLIT_VOTE, LEFT_OUT = "held", "flagged", "tie", "split
 
 # These list items as examples of what is wrong with a whole set.
 _OF_A_SET = ("position_bias", "length_bias", "text_shortcut", "imbalance", "license")
-_CHECK_ORDER = {name: at for at, name in enumerate(CHECKS)}
 
 Flag = tuple[Finding, Flagged]
 
@@ -96,7 +95,7 @@ def _unshuffled(entry: Entry, meta: str, seed: int) -> Item | None:
 
 
 def _gravity(flag: Flag) -> tuple[bool, int]:
-    return flag[0].severity != "error", _CHECK_ORDER.get(flag[0].check, len(CHECKS))
+    return flag[0].severity != "error", [*CHECKS, flag[0].check].index(flag[0].check)
 
 
 def _certainty(case: Case) -> tuple[float, ...]:

@@ -15,8 +15,9 @@ from ...schemas.source_recipe import Source
 from ...stages.agent_tasks.items import level_name
 from ...stages.formats.files import PICTURE_SUFFIXES, absolute, printable
 from ...stages.formats.table import text_lines
-from ...stages.sources.draft import Draft
+from ...stages.sources.draft import Draft, SourceItems
 from ...stages.sources.identity import assign_ids
+from ...stages.sources.media import BlobStore
 from ...stages.sources.values import as_json, as_text
 
 # In an item's `meta`: what the task's file has beyond the item record, and that file's number.
@@ -42,6 +43,27 @@ class Extension(BaseModel):
     license: str | None = None
 
 
+class TaskFolder:
+    def root(self, source: Source, base: Path) -> Path | None:
+        return task_folder(source, base)
+
+    def digests(self, root: Path) -> dict[str, str]:
+        files = [*_task_files(root), *root.glob(CORPUS_FILE)]
+        names = [printable(path.name) for path in _files(root / "images", PICTURE_SUFFIXES)]
+        digests = {printable(own.relative_to(root).as_posix()): file_digest(own) for own in files}
+        return digests | {"file names": digest(names)}
+
+    def read(self, source: Source, base: Path, root: Path, blobs: BlobStore) -> SourceItems:
+        items = read_tasks(source, base, root, notes := list[str]())
+        if not (corpus := root / CORPUS_FILE).is_file():
+            return SourceItems(items, notes)
+        from ...agent_tools.web.corpus import read_corpus
+
+        # An export's. It is read here, so that a damaged one never reaches a release.
+        read_corpus(corpus)
+        return SourceItems(items, notes, tables={CORPUS: corpus})
+
+
 def task_folder(source: Source, base: Path) -> Path | None:
     """The dataset's folder, if `path` names one or its `json` folder."""
     if not source.path or source.preset or source.columns.given():
@@ -64,23 +86,6 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def _task_files(root: Path) -> list[Path]:
     return _files(root / "json", (".json",))
-
-
-def task_digests(root: Path) -> dict[str, str]:
-    files = [*_task_files(root), *root.glob(CORPUS_FILE)]
-    names = [printable(path.name) for path in _files(root / "images", PICTURE_SUFFIXES)]
-    digests = {printable(path.relative_to(root).as_posix()): file_digest(path) for path in files}
-    return digests | {"file names": digest(names)}
-
-
-def task_corpus(root: Path) -> Path | None:
-    """An export's. It is read here, so that a damaged one never reaches a release."""
-    if not (path := root / CORPUS_FILE).is_file():
-        return None
-    from ...agent_tools.web.corpus import read_corpus
-
-    read_corpus(path)
-    return path
 
 
 def read_tasks(source: Source, base: Path, root: Path, notes: list[str]) -> list[Item]:

@@ -1,17 +1,17 @@
-"""A release's demonstrations and rollouts as conversations that LLaMA-Factory trains on."""
+"""A release's tables to train on, as conversations that LLaMA-Factory trains on."""
 
 import json
 import re
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from ...core.errors import InputError
 from ...core.files import write_json
 from ...core.hashing import digest
 from ...core.parquet import read_rows
-from ...schemas.agent_tasks.key import PREFERENCES, TRAINING
 from ...schemas.conversations import without_placeholders
-from ...schemas.release import table_file
-from ...schemas.simulated.demonstrations import DEMONSTRATIONS
+from ...schemas.kinds import extra_tables
 from .job import Job
 
 _FILE = "train.jsonl"
@@ -21,33 +21,35 @@ _SPEAKERS = {"user": "human", "assistant": "gpt", "tool": "observation"}
 
 def write_sharegpt(job: Job) -> int:
     release, datasets, counts = job.release, {}, {}
-    if not (
-        tables := [own for own in (DEMONSTRATIONS, *TRAINING) if own in release.manifest.tables]
-    ):
+    if release.part is not None:
         raise InputError(
-            f"{release.folder} has no demonstrations or rollouts, and its items are for testing. "
-            "Build it with `gym.demonstrations` or `traces.rollouts`."
+            "sharegpt takes the tables to train on, which are in no split. Drop --split."
         )
-    for table in tables:
-        path = release.file(table_file(table))
-        shown = table == DEMONSTRATIONS
+    known = {name: own.made_by for name, own in extra_tables().items() if own.made_by}
+    if not (tables := {name: path for name in known if (path := release.table(name))}):
+        raise InputError(
+            f"{release.folder} has no table to train on, and its items are for testing. "
+            f"Build it with `{'` or `'.join(dict.fromkeys(known.values()))}`."
+        )
+    for table, path in tables.items():
+        columns = pq.read_schema(path).names
+        shown = "replies" in columns
         convert, name = (_conversation, _FILE) if shown else (_attempt, f"{table}.jsonl")
         lines = {row["id"]: json.dumps(convert(job, row)) for row in read_rows(path)}
         with (job.folder / name).open("w", encoding="ascii") as file:
-            # The demonstrations are in the order of their tasks.
+            # The rows may be in the order of their tasks.
             file.writelines(f"{lines[row]}\n" for row in sorted(lines, key=digest))
         counts[name] = len(lines)
-        datasets[job.name if shown else f"{job.name}_{table}"] = _described(table, name)
+        datasets[job.name if shown else f"{job.name}_{table}"] = _described(columns, name)
     write_json(job.folder / "dataset_info.json", datasets)
     return job.write_readme("sharegpt", counts, datasets=datasets)
 
 
-def _described(table: str, file: str) -> dict[str, Any]:
-    own = ["system", "tools"] * (table in TRAINING) + ["chosen", "rejected"] * (
-        table == PREFERENCES
-    )
+def _described(stored: list[str], file: str) -> dict[str, Any]:
+    paired = "chosen" in stored
+    own = ["system", "tools"] * ("tools" in stored) + ["chosen", "rejected"] * paired
     columns = {"messages": "conversations", "images": "images"} | {name: name for name in own}
-    ranking = {"ranking": True} if table == PREFERENCES else {}
+    ranking = {"ranking": True} if paired else {}
     return {"file_name": file, "formatting": "sharegpt", **ranking, "columns": columns}
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from ...core.errors import InputError, RowError
 from ...schemas.item import Fate
-from ...schemas.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS
 from ...schemas.tool_use.key import SceneKey, scene_name
+from ...schemas.tool_use.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS
 from ...stages.formats.files import open_file
 from ...stages.formats.table import ReadOptions, Row, Table
 from ...stages.sources.values import as_text, structured

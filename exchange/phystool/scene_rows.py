@@ -52,18 +52,19 @@ class Extension(BaseModel):
     boxes: list[Box] = []
 
 
-def scene_table(table: Table, source: Source) -> Table:
-    if source.preset == "phystool-bench":
-        return files.with_inputs_and_aliases(table, source.encoding)
-    if source.preset == "photographs":
-        keys = (column_key(name) for row in table.rows() for name in row.fields)
-        if not any(key in _PHOTOGRAPH_COLUMNS["distractors"] for key in keys):
-            note = f"{table.name} has no `distractors`, so only the targets count as on show"
-            return replace(table, notes=[*table.notes, note])
-    return table
+def with_inputs(table: Table, source: Source) -> Table:
+    return files.with_inputs_and_aliases(table, source.encoding)
 
 
-def fill_scene(item: Item, key: SceneKey) -> None:
+def noting_distractors(table: Table, source: Source) -> Table:
+    keys = (column_key(name) for row in table.rows() for name in row.fields)
+    if any(key in _PHOTOGRAPH_COLUMNS["distractors"] for key in keys):
+        return table
+    note = f"{table.name} has no `distractors`, so only the targets count as on show"
+    return replace(table, notes=[*table.notes, note])
+
+
+def _fill_scene(key: SceneKey, item: Item) -> None:
     if [medium.kind for medium in item.media] != ["image"]:
         detail = f"a scene has one picture, not {len(item.media)}; name it in `image`"
         raise RowError("bad_value" if item.media else "missing_field", detail)
@@ -89,7 +90,7 @@ def phystool_row(row: PresetRow) -> Roles:
         "group": own.group or set_id,
         "license": own.license,
         "meta": {files.TAXONOMY: unknown} if unknown else {},
-        "scene": partial(_phystool_key, row.fields, own),
+        "key": lambda: partial(_fill_scene, _phystool_key(row.fields, own)),
     }
 
 
@@ -135,7 +136,10 @@ def photograph_row(row: PresetRow) -> Roles:
         found = ", ".join(list(row.fields)[:20])
         raise RowError("missing_field", f"there is no `targets` among {found}; add that column")
     category = as_text(cells["category"], "the category") or "photographs"
-    return cells | {"category": category, "scene": partial(_photograph_key, cells)}
+    return cells | {
+        "category": category,
+        "key": lambda: partial(_fill_scene, _photograph_key(cells)),
+    }
 
 
 def _photograph_key(cells: Mapping[str, Any]) -> SceneKey:
@@ -155,6 +159,3 @@ def _photograph_key(cells: Mapping[str, Any]) -> SceneKey:
         detail = f"an alias means {excerpt(min(strangers))}, which is not in the scene; correct it"
         raise RowError("bad_value", detail)
     return require_sound(key)
-
-
-SCENE_READERS = {"phystool-bench": phystool_row, "photographs": photograph_row}

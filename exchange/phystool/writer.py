@@ -9,9 +9,9 @@ from ...core.files import write_json
 from ...core.hashing import digest
 from ...evaluator.tool_use.names import split_names, trimmed
 from ...evaluator.tool_use.replies import scene_of
-from ...schemas.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS, PHYSTOOL_LABELS
 from ...schemas.release_reader import Entry
 from ...schemas.tool_use.key import SceneKey, scene_name
+from ...schemas.tool_use.presets import PHYSTOOL_ALIASES, PHYSTOOL_INPUTS, PHYSTOOL_LABELS
 from ..exports.job import Job, picture_suffix
 from .files import ALIASES, EXTENSION, TAXONOMY, VISIBLE, exported_places
 from .scene_rows import Extension

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import genai_prices
 
+from ...core.errors import InputError
+from ...schemas.models import Budget, is_address
 from .endpoint import Endpoint
 from .messages import Reply, Request, Usage
 
@@ -16,7 +18,6 @@ _MESSAGE_TOKENS = 8
 # What a server may add unasked: a chat template's system message, the framing of a schema.
 _HIDDEN_TOKENS = 256
 _BATCH_SHARE = 0.5
-_PRICE_LISTS = {"openai": "openai", "gemini": "google"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def _text_bytes(request: Request) -> int:
 def _picture_tokens(model: Endpoint, side: int) -> int:
     """For a square picture, by the rules of the hosted families. Others are counted as patches."""
     name = model.model
-    if model.provider == "gemini":
+    if model.provider.name == "gemini":
         return 258 * math.ceil(side / 768) ** 2 if name.startswith("gemini-2") else 1120
     tiles = math.ceil(min(side, 768) / 512) ** 2
     if name.startswith("gpt-4o-mini"):
@@ -82,8 +83,8 @@ def price(
     share = _BATCH_SHARE if batched else 1
     if own := model.settings.price:
         return share * (own.input * usage.input_tokens + own.output * usage.output_tokens) / 1e6
-    if model.pinned:
-        return 0
+    if not model.provider.price_list:
+        return 0 if model.pinned else None
     cache_read = min(usage.cache_read_tokens, usage.input_tokens)
     listed = genai_prices.Usage(
         input_tokens=usage.input_tokens,
@@ -94,7 +95,7 @@ def price(
     )
     try:
         found = genai_prices.calc_price(
-            listed, model.model.removeprefix("models/"), provider_id=_PRICE_LISTS[model.provider]
+            listed, model.model.removeprefix("models/"), provider_id=model.provider.price_list
         )
     except LookupError:
         return None
@@ -103,3 +104,17 @@ def price(
 
 def has_price(model: Endpoint) -> bool:
     return price(model, Usage(input_tokens=1, output_tokens=1)) is not None
+
+
+def require_askable(model: Endpoint, budget: Budget) -> None:
+    if model.provider.url and not is_address(model.base_url):
+        raise InputError(
+            f"{model.url_variable} is not an address such as http://localhost:8000/v1. "
+            "Correct it or unset it."
+        )
+    if budget.usd is not None and not has_price(model):
+        raise InputError(
+            f"`budget` needs the price of {model.full_name}, which is not known. Add it in "
+            "dollars for a million tokens, or `price: 0` for a server of your own:\n"
+            f'models:\n  "{model.name}":\n    price: {{input: 2.5, output: 10}}'
+        )

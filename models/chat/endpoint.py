@@ -6,17 +6,10 @@ from dataclasses import dataclass
 
 from ...core.errors import BenchloomError
 from ...schemas.keys import require_consent
-from ...schemas.models import ModelSettings
+from ...schemas.models import PROVIDERS, ModelSettings
 from ..pinning import PinnedModel
+from .providers import Provider
 
-_OWN_SERVICE = {
-    "openai": "https://api.openai.com/v1",
-    "gemini": "https://generativelanguage.googleapis.com",
-}
-# The variables that the providers' own clients read, in their order.
-_URL_VARIABLES = {"openai": "OPENAI_BASE_URL", "gemini": "GOOGLE_GEMINI_BASE_URL"}
-_KEY_VARIABLES = {"openai": ("OPENAI_API_KEY",), "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY")}
-_KEY_WORDS = {"openai": ("OPENAI",), "gemini": ("GEMINI", "GOOGLE_API")}
 _THINKING = re.compile(r"o\d|gpt-([5-9]|\d\d|oss)|gemini-(?!1\.|2\.0)")
 _THINKING_TOKENS = 8192
 # Shorter values, such as vLLM's EMPTY, are placeholders, and may well occur in a reply.
@@ -35,8 +28,9 @@ class Endpoint:
         return self.settings.model or self.name
 
     @property
-    def provider(self) -> str:
-        return self.full_name.partition(":")[0]
+    def provider(self) -> Provider:
+        own: Provider = PROVIDERS[self.full_name.partition(":")[0]]()
+        return own
 
     @property
     def model(self) -> str:
@@ -44,11 +38,11 @@ class Endpoint:
 
     @property
     def url_variable(self) -> str:
-        return _URL_VARIABLES[self.provider]
+        return self.provider.url_variable
 
     @property
     def _usual_url(self) -> str:
-        written = os.environ.get(self.url_variable) or _OWN_SERVICE[self.provider]
+        written = os.environ.get(self.url_variable) or self.provider.url
         return written.strip().rstrip("/")
 
     @property
@@ -62,26 +56,20 @@ class Endpoint:
 
     @property
     def is_own_service(self) -> bool:
-        return self.pinned is None and self.base_url == _OWN_SERVICE[self.provider]
+        return bool(self.provider.url) and self.base_url == self.provider.url
 
     @property
     def identity(self) -> list[str]:
-        """What answers. Two servers may give different models one name, so the address counts."""
-        if self.pinned and self.provider == "diffusers":
-            sampling = f"{self.settings.steps} {self.settings.guidance}"
-            return [self.provider, self.pinned.revision, sampling]
-        if self.pinned:
-            return [self.provider, self.pinned.revision]
-        return [self.provider, self.model, self.base_url]
+        return [self.provider.name, *self.provider.identity(self)]
 
     @property
     def thinks(self) -> bool:
-        by_name = self.pinned is None and _THINKING.match(self.model.rpartition("/")[2])
+        by_name = self.provider.url and _THINKING.match(self.model.rpartition("/")[2])
         return bool(self.settings.effort or by_name)
 
     @property
     def concurrency(self) -> int:
-        return 1 if self.pinned else self.settings.concurrency
+        return self.settings.concurrency if self.provider.url else 1
 
     def token_limit(self, reply_tokens: int) -> int:
         return self.settings.max_tokens or reply_tokens + _THINKING_TOKENS * self.thinks
@@ -93,7 +81,7 @@ class Endpoint:
             return (self.settings.key_env,)
         if self.pinned or (self.settings.base_url and not self.is_own_service):
             return ()
-        return _KEY_VARIABLES[self.provider]
+        return self.provider.key_variables
 
     def _keys(self) -> list[str]:
         return [key for name in self.key_variables if (key := os.environ.get(name, "").strip())]
@@ -106,7 +94,7 @@ class Endpoint:
         """From the environment. The clients insist on one even where the server wants none."""
         if variable := self.settings.key_env:
             provider = self.base_url if self.is_own_service else self._usual_url
-            require_consent(variable, self.base_url, provider, _KEY_WORDS[self.provider])
+            require_consent(variable, self.base_url, provider, self.provider.key_words)
         key = next(iter(self._keys()), None)
         variables = " or ".join(self.key_variables)
         if key is None and (self.settings.key_env or self.is_own_service):

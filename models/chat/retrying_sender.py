@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cached_property
+from typing import cast
 
 from ...core.errors import BenchloomError
 from .costs import Cost, billed_cost, most_cost
@@ -39,25 +40,12 @@ class RetryingSender:
 
     @cached_property
     def backend(self) -> Backend:
-        if self.model.pinned and self.model.provider == "diffusers":
-            from .diffusers_backend import DiffusersBackend
+        return self.model.provider.backend(self.model)
 
-            return DiffusersBackend(self.model.pinned)
-        if self.model.pinned:
-            from .local_backend import LocalBackend
-
-            return LocalBackend(self.model.pinned)
-        return self.hosted
-
-    @cached_property
+    @property
     def hosted(self) -> BatchBackend:
-        if self.model.provider == "gemini":
-            from .gemini_backend import GeminiBackend
-
-            return GeminiBackend(self.model)
-        from .openai_backend import OpenAIBackend
-
-        return OpenAIBackend(self.model)
+        """Only a service's models may have `batch`."""
+        return cast(BatchBackend, self.backend)
 
     def send(self, stage: str, call: Call) -> None:
         """Leaves a reply in the cache, if only one that says why there is none."""

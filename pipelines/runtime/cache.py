@@ -6,9 +6,11 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
 
 from ...core.errors import BenchloomError
 from ...core.hashing import digest, file_digest, folder_digests
@@ -39,12 +41,6 @@ class CacheEntry:
                 )
         return self.place
 
-    def load(self, name: str) -> Any:
-        return json.loads((self.folder / f"{name}.json").read_bytes())
-
-    def load_if_saved(self, name: str) -> dict[str, Any]:
-        return self.load(name) if (self.folder / f"{name}.json").exists() else {}
-
 
 # The entries verified in the mirror, each with the time of its record.
 _at_hand: dict[CacheEntry, int] = {}
@@ -55,8 +51,31 @@ def _written(folder: Path) -> int:
     return record.stat().st_mtime_ns if record.exists() else 0
 
 
-def save(folder: Path, name: str, value: object) -> None:
-    (folder / f"{name}.json").write_text(json.dumps(value), "ascii")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Output(Generic[T]):
+    """A typed value that a step keeps in its entry."""
+
+    name: str
+    # As an annotation would spell it.
+    type: Any
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.type)
+
+    def save(self, folder: Path, value: T) -> None:
+        text = json.dumps(self._adapter.dump_python(value))
+        (folder / f"{self.name}.json").write_text(text, "ascii")
+
+    def load(self, entry: CacheEntry) -> T:
+        data = (entry.folder / f"{self.name}.json").read_bytes()
+        return self._adapter.validate_python(json.loads(data))
+
+    def load_or(self, entry: CacheEntry, default: T) -> T:
+        return self.load(entry) if (entry.folder / f"{self.name}.json").exists() else default
 
 
 @cache

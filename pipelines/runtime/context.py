@@ -4,14 +4,16 @@ import math
 import os
 import socket
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...core.storage.store import fetched
 from ...models.chat.endpoint import Endpoint
 from ...models.hardware import Hardware
 from ...models.pinning import PinnedModel
+from ...schemas.generators import GeneratorSettings
 from ...schemas.recipe import Recipe
+from ...schemas.section import S
 from ...stages.sources.media import BlobStore
 from ...stages.vectors import searching_on
 from .cache import CacheEntry, StageCache, code_digest
@@ -30,8 +32,8 @@ class Context:
     # The language model of each role; none where embeddings do the work.
     models: dict[str, Endpoint] = field(default_factory=dict)
     # The model of each role in generation.
-    crew: dict[str, Endpoint] = field(default_factory=dict)
-    detector: PinnedModel | None = None
+    generator_models: dict[str, Endpoint] = field(default_factory=dict)
+    detectors: dict[str, PinnedModel] = field(default_factory=dict)
     # A copy of what matters in the release that this build extends.
     earlier: CacheEntry | None = None
     # That of the machine that started the build, so that every worker chooses alike.
@@ -61,11 +63,20 @@ class Context:
 
     @property
     def endpoints(self) -> list[Endpoint]:
-        return [*self.crew.values(), *self.models.values()]
+        return [*self.generator_models.values(), *self.models.values()]
 
     @property
     def review_file(self) -> Path:
         return fetched(self.base, self.recipe.review_file)
+
+    def section(self, kind: type[S]) -> S:
+        """For the steps of a generator that the recipe has."""
+        found = self.recipe.section(kind)
+        assert found
+        return found
+
+    def with_section(self, section: GeneratorSettings) -> "Context":
+        return replace(self, recipe=self.recipe.model_copy(update={section.name: section}))
 
     def blobs(self) -> BlobStore:
         return BlobStore(self.cache.root / "media")

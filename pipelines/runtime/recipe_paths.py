@@ -39,7 +39,7 @@ def worker_paths(recipe: Recipe, base: Path) -> dict[str, Path]:
         "extends": [recipe.extends],
         "select.results": recipe.select.results or (),
         "audit.against": recipe.audit.against,
-        "prompts": [path for _, path in recipe.prompts],
+        "prompts": list(recipe.prompts.values()),
     }
     fixed: _Named = {
         key: [_before_glob(path) for path in paths if path]
@@ -51,16 +51,8 @@ def worker_paths(recipe: Recipe, base: Path) -> dict[str, Path]:
 def _inputs(recipe: Recipe) -> _Named:
     named: _Named = {"review": [recipe.review_file]}
     named |= {f"audit.{key}": getattr(recipe.audit, key) for key in ("suites", "results")}
-    if tools := recipe.tools:
-        named |= {"tools.bank": tools.bank, "tools.pictures": [tools.pictures]}
-        named["tools.procedures"] = [tools.procedures]
-    if gym := recipe.gym:
-        named["gym.episode_files"] = gym.episode_files
-        named["gym.assets"] = [path for own in gym.assets.values() for path in own.paths.values()]
-    if recipe.traces:
-        named["traces.pictures"] = [recipe.traces.pictures]
-        if rollouts := recipe.traces.rollouts:
-            named["traces.rollouts.corpus"] = [rollouts.corpus]
+    for own in recipe.generators:
+        named |= {f"{own.name}.{key}": paths for key, paths in own.paths().items()}
     return named
 
 

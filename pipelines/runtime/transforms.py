@@ -20,6 +20,17 @@ _turn = threading.Lock()
 _fit_for: set[object] = set()
 
 
+class Phase(beam.PTransform):  # type: ignore[misc]
+    """A named part of the graph. `wire` takes its input, and then `arguments`."""
+
+    def __init__(self, label: str, wire: Callable[..., Any], *arguments: object) -> None:
+        super().__init__(label)
+        self._wire, self._arguments = wire, arguments
+
+    def expand(self, collection: Any) -> Any:
+        return self._wire(collection, *self._arguments)
+
+
 def each(collection: Any, label: str, step: Step, context: Context) -> Any:
     """Run a step on every element."""
     return collection | label >> beam.FlatMap(_run, step, context)

@@ -72,7 +72,7 @@ def _findings(context: Context) -> Iterator[tuple[str, object]]:
     if context.device == "cuda":
         yield "has no GPU. Give it one, or set `device: cpu`.", find_hardware("auto").device
     for model in context.endpoints:
-        if not model.pinned:
+        if model.provider.url:
             yield (
                 f"would ask another server for {model.name}. Set {model.url_variable} there as "
                 "it is here.",

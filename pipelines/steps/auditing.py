@@ -18,10 +18,10 @@ from ...stages.results.matching import ItemIndex
 from ...stages.results.read import result_files
 from ...stages.sources.read import keeps_missing_media
 from ...stages.sources.rejections import require_usable
-from ..runtime.cache import save
 from ..runtime.context import Context
-from .build import Build
 from .ingest import Ingested
+from .outputs import AUDIT, FLAGGED, GENERATED, READ, VALIDATION, Generated
+from .state import Build
 
 
 def _key(context: Context) -> list[object]:
@@ -67,7 +67,7 @@ def screen(context: Context, ingested: Ingested) -> Iterator[Ingested]:
         for finding in (f for f in found.findings if f.check in settings.drop):
             for item in (item for item in finding.items if item.id not in decided):
                 reasons.setdefault(item.id, (finding.check, _detail(item, finding.message)))
-        save(folder, "reasons", reasons)
+        FLAGGED.save(folder, reasons)
 
     screened = replace(ingested, flagged=context.stage("screen", key, compute))
     for at, source in enumerate(context.recipe.all_sources):
@@ -93,15 +93,36 @@ def audit(context: Context, build: Build) -> Iterator[Build]:
         names = {item.id: item.id for item in items}
         lacking = _without_media(context)
         dataset = Dataset(context.recipe.name, items, ingested.thumbnails(), splits, lacking, names)
-        dataset = replace(dataset, taught=trained_keys(ingested.tables()))
+        dataset = replace(
+            dataset,
+            taught=trained_keys({name: own[-1] for name, own in ingested.table_files().items()}),
+        )
         found = AuditRun(dataset, settings, context.base)
         # The training set has been searched for the whole pool already.
         searched = {"contamination"}.intersection(settings.drop)
-        found.run(CHECKS.keys() - searched, lambda: ItemIndex.of_items(contents.items))
+        found.run(set(CHECKS) - searched, lambda: ItemIndex.of_items(contents.items))
         found.skipped["checksum"] = "the files are written after the audit"
-        save(folder, "audit", found.verdict().model_dump())
-        save(folder, "notes", found.notes)
+        AUDIT.save(folder, found.verdict())
+        GENERATED.save(folder, Generated(notes=found.notes))
 
     reads = [entry.digest for entry in ingested.reads]
-    key = [ingested.key, reads, build.key(*build.entries), _key(context)]
-    yield build.then("audit", context.stage("audit", key, compute))
+    key = [ingested.key, reads, build.split_key, _key(context)]
+    yield replace(build, audited=context.stage("audit", key, compute))
+
+
+def validate(context: Context, build: Build) -> Iterator[Build]:
+    ingested = build.embedded.plan.ingested
+
+    def compute(folder: Path) -> None:
+        from ...stages.release.validate import validate_tables
+
+        contents = build.contents()
+        names = contents.dimensions.names
+        read = sum(READ.load(entry).items for entry in ingested.reads)
+        VALIDATION.save(
+            folder,
+            validate_tables(contents.item_table(), contents.ledger, names, read),
+        )
+
+    key = [ingested.key, build.split_key]
+    yield replace(build, validated=context.stage("validate", key, compute))

@@ -36,7 +36,7 @@ from ...stages.versions.vectors import (
     agreeing_kinds,
     stored_vectors,
 )
-from ..runtime.cache import CacheEntry, save
+from ..runtime.cache import CacheEntry, Output
 from ..runtime.context import Context
 from . import versions
 from .engines import settled
@@ -45,6 +45,8 @@ from .ingest import Ingested
 # Raise this when the same model would give other vectors. Unlike the cheap stages, embeddings
 # outlive changes to the code.
 _ENCODING_VERSION = 2
+_KEYS = Output[list[str]]("keys", list[str])
+_PIN = Output[tuple[str, str]]("pin", tuple[str, str])
 _CHUNK_SIZES = {"text": 256, "image": 64}
 # A chunk must hold many of a GPU's batches, so that some are decoded while one runs.
 _CHUNK_SCALE = {"cpu": 1, "cuda": 16}
@@ -151,7 +153,7 @@ class Embedded:
             key: vector
             for entry in entries
             for key, vector in zip(
-                entry.load("keys"), np.load(entry.folder / "vectors.npy"), strict=True
+                _KEYS.load(entry), np.load(entry.folder / "vectors.npy"), strict=True
             )
         }
 
@@ -278,9 +280,9 @@ def pin(context: Context, kind: ModelKind, name: str) -> PinnedModel:
     if folder := local_folder(name, context.base):
         return PinnedModel(kind, name, str(folder), folder_revision(folder), *running)
     entry, _ = context.cache.run(
-        "model", [kind, name], lambda folder: save(folder, "pin", remote_revision(kind, name))
+        "model", [kind, name], lambda folder: _PIN.save(folder, remote_revision(kind, name))
     )
-    location, revision = entry.load("pin")
+    location, revision = _PIN.load(entry)
     return PinnedModel(kind, name, location, revision, *running)
 
 
@@ -300,7 +302,7 @@ def encode(context: Context, job: Plan | Chunk) -> Iterator[Plan | Encoded]:
             openers = [partial(open_picture, medium, PICTURE_SIDE) for medium in job.pictures]
             vectors = encode_pictures(model, openers, threads)
         np.save(folder / "vectors.npy", vectors)
-        save(folder, "keys", job.keys)
+        _KEYS.save(folder, job.keys)
 
     key = [_ENCODING_VERSION, model.name, model.revision, model.running, job.keys]
     entry, cached = context.cache.run(f"embed-{model.kind}", key, compute)

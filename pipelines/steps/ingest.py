@@ -15,7 +15,6 @@ import pyarrow.parquet as pq
 from ...core.errors import InputError
 from ...core.hashing import digest
 from ...core.storage.store import overlapped
-from ...schemas.agent_tasks.key import CORPUS
 from ...schemas.decisions import read_decisions
 from ...schemas.item import Fate, Item
 from ...schemas.kinds import by_kind
@@ -23,14 +22,16 @@ from ...schemas.source_recipe import Source
 from ...stages.dimensions.agreement import read_labels
 from ...stages.review.apply import apply_decisions, lapse_notes
 from ...stages.sources.check import check_items, hash_media
+from ...stages.sources.draft import SourceItems
 from ...stages.sources.idle_settings import require_effect
 from ...stages.sources.media import BlobStore
-from ...stages.sources.read import SourceItems, input_digests, keeps_missing_media, read_source
+from ...stages.sources.read import input_digests, keeps_missing_media, read_source
 from ...stages.sources.rejections import outside_notes, require_expected, require_usable
 from ...stages.sources.shuffle import shuffle_options
-from ..runtime.cache import CacheEntry, code_digest, save
+from ..runtime.cache import CacheEntry, code_digest
 from ..runtime.context import Context
 from .item_files import load_embeddings, load_items, save_items
+from .outputs import BLOBS, CHECKS, FLAGGED, READ, THUMBNAILS, Checks, Read
 
 _SHARD_ITEMS = 1000
 
@@ -68,7 +69,7 @@ class Ingested:
         files = (entry.folder / "items.parquet" for entry in self.checks[source])
         items = [item for path in files for item in load_items(path, embeddings=False)]
         items.sort(key=attrgetter("id"))
-        reasons = self.flagged.load("reasons") if self.flagged else {}
+        reasons = FLAGGED.load(self.flagged) if self.flagged else {}
         for item in (item for item in items if item.id in reasons):
             item.drop(Fate.REJECTED, *reasons[item.id])
         return items
@@ -81,33 +82,34 @@ class Ingested:
             yield from load_embeddings(entry.folder / "items.parquet")
 
     def thumbnails(self) -> dict[str, bytes]:
-        stored = (entry.load("thumbnails") for entries in self.checks for entry in entries)
+        stored = (THUMBNAILS.load(entry) for entries in self.checks for entry in entries)
         return {key: base64.b64decode(text) for part in stored for key, text in part.items()}
 
-    def tables(self) -> dict[str, Path]:
-        """Those that generators add to the release."""
-        files = (path for read in self.reads for path in sorted(read.folder.glob("table-*")))
-        return {path.stem.removeprefix("table-"): path for path in files}
-
-    def corpora(self) -> list[Path]:
-        return [path for read in self.reads for path in read.folder.glob(f"table-{CORPUS}.*")]
+    def table_files(self) -> dict[str, list[Path]]:
+        return table_files(self.reads)
 
     def notes(self, sources: Iterable[Source]) -> list[str]:
         pairs = zip(sources, self.reads, strict=True)
         return [
-            f"{source.name}: {note}"
-            for source, read in pairs
-            for note in read.load("summary")["notes"]
+            f"{source.name}: {note}" for source, read in pairs for note in READ.load(read).notes
         ] + self.remarks
 
     def inputs(self, source: int) -> dict[str, str]:
-        files: dict[str, str] = self.reads[source].load("summary")["inputs"]
-        media = sorted({key for entry in self.checks[source] for key in entry.load("media")})
+        files = READ.load(self.reads[source]).inputs
+        media = sorted({key for entry in self.checks[source] for key in CHECKS.load(entry).media})
         return files | ({"media": digest(media)} if media else {})
 
 
+def table_files(entries: Iterable[CacheEntry]) -> dict[str, list[Path]]:
+    """By name, the further tables that these add to the release."""
+    files: dict[str, list[Path]] = {}
+    for path in (path for entry in entries for path in sorted(entry.folder.glob("table-*"))):
+        files.setdefault(path.stem.removeprefix("table-"), []).append(path)
+    return files
+
+
 def blobs_remain(blobs: BlobStore, entry: CacheEntry) -> bool:
-    return all(overlapped(blobs.holds, entry.load("blobs"), blobs.folder))
+    return all(overlapped(blobs.holds, BLOBS.load(entry), blobs.folder))
 
 
 def made_with_blobs(
@@ -118,7 +120,7 @@ def made_with_blobs(
 
     def fill(folder: Path) -> None:
         compute(folder, blobs)
-        save(folder, "blobs", sorted(blobs.stored))
+        BLOBS.save(folder, sorted(blobs.stored))
 
     key = [code_digest(), key, context.recipe.seed, str(blobs.folder)]
     entry, cached = context.cache.run(stage, key, fill, partial(blobs_remain, blobs))
@@ -134,13 +136,12 @@ def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> No
         save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
     typed = (kind.columns(own) for kind, own in by_kind(items).items())
     own = typed if result.extras is None else [result.extras]
-    if result.corpus:
-        shutil.copyfile(result.corpus, folder / f"table-{CORPUS}.parquet")
+    for name, path in result.tables.items():
+        shutil.copyfile(path, folder / f"table-{name}.parquet")
     if extras := [table for table in own if table is not None]:
         joined = pa.concat_tables(extras, promote_options="default")
         pq.write_table(joined, folder / "extras.parquet")
-    summary = {"inputs": inputs, "notes": result.notes}
-    save(folder, "summary", summary | {"items": len(items), "shards": len(starts)})
+    READ.save(folder, Read(inputs, result.notes, len(items), len(starts)))
 
 
 def read(context: Context, index: int) -> Iterator[Shard]:
@@ -154,7 +155,7 @@ def read(context: Context, index: int) -> Iterator[Shard]:
                 f"{source.path or source.hub} has no rows. Check the file, or remove the source."
             )
         save_shards(folder, result, inputs)
-        save(folder, "blobs", sorted(blobs.stored))
+        BLOBS.save(folder, sorted(blobs.stored))
 
     try:
         inputs = input_digests(source, context.base)
@@ -170,9 +171,9 @@ def read(context: Context, index: int) -> Iterator[Shard]:
 
 
 def shards_of(context: Context, index: int, entry: CacheEntry) -> Iterator[Shard]:
-    summary = entry.load("summary")
-    context.plan("check", summary["items"])
-    for number in range(summary["shards"]):
+    summary = READ.load(entry)
+    context.plan("check", summary.items)
+    for number in range(summary.shards):
         yield Shard(index, number, entry)
 
 
@@ -193,11 +194,10 @@ def check(context: Context, shard: Shard) -> Iterator[Checked]:
             # Decisions hold whether they were made before or after the shuffle.
             shuffled = shuffle_options(items, shuffling)
             decided += apply_decisions(shuffled, decisions, context.review_file)
-        save(folder, "decided", decided)
-        save(folder, "blobs", sorted(blobs.stored))
+        CHECKS.save(folder, Checks(decided, sorted(filter(None, hashes.values()))))
+        BLOBS.save(folder, sorted(blobs.stored))
         save_items(folder / "items.parquet", items)
-        save(folder, "thumbnails", {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
-        save(folder, "media", sorted(filter(None, hashes.values())))
+        THUMBNAILS.save(folder, {k: base64.b64encode(v).decode() for k, v in thumbnails.items()})
 
     key = [
         code_digest(),
@@ -234,11 +234,15 @@ def gathered(context: Context, shards: list[Checked]) -> Ingested:
     return ingested
 
 
+def gather_free(context: Context, shards: list[Checked]) -> Iterator[Ingested]:
+    yield gathered(context, shards)
+
+
 def collect(context: Context, shards: list[Checked]) -> Iterator[Ingested]:
     ingested = gathered(context, shards)
     if column := context.recipe.dimensions.labels:
         read_labels(ingested.items(), column)
-    decided = {id_ for _, entry in shards for id_ in entry.load("decided")}
+    decided = {id_ for _, entry in shards for id_ in CHECKS.load(entry).decided}
     decisions = read_decisions(context.review_file)
     lapsed = lapse_notes(decisions, decided, context.recipe.review_file)
     yield replace(ingested, remarks=ingested.remarks + lapsed)

@@ -6,7 +6,7 @@ Their work is kept call by call in the reply cache, so these steps run on every 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,15 @@ from ...stages.dimensions.loop import induce
 from ...stages.dimensions.model_roles import ModelRoles
 from ...stages.dimensions.polling import Poll, hold_polls, require_few_failures
 from ...stages.dimensions.tally import votes_to_ask
-from ..runtime.cache import CacheEntry, save
+from ..runtime.cache import code_digest
 from ..runtime.context import Context
 from . import versions
-from .build import Build
 from .curation import save_votes
 from .ingest import Ingested
 from .item_files import load_items, save_items
 from .language import asking, provenance
+from .outputs import DIMENSIONS, GENERATED, Generated
+from .state import Build
 
 # Large, because each wave of votes ends with a wait for its slowest call.
 _SHARE_ITEMS = 5000
@@ -43,16 +44,6 @@ class Share:
     @property
     def outcome(self) -> Path:
         return self.items.with_suffix(".json")
-
-
-def _kept(context: Context, stage: str, **values: object) -> CacheEntry:
-    """An entry that later stages can key on."""
-
-    def compute(folder: Path) -> None:
-        for name, value in values.items():
-            save(folder, name, value)
-
-    return context.cache.run(stage, values, compute)[0]
 
 
 def first_calls(context: Context, ingested: Ingested) -> Iterator[Ingested]:
@@ -96,14 +87,16 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
             dimensions.voters, served = voters, roles.served
             prompts += ["propose", "review", "pool", "memory"]
         stamps = {name: client.prompts.stamp(name) for name in [*prompts, "repair"]}
-    entry = _kept(
-        context,
-        "dimensions",
-        dimensions=dimensions.model_dump(),
-        models=provenance(models, served),
-        prompts=stamps,
-    )
-    yield build.then("dimensions", entry)
+    credits = Generated(models=provenance(models, served), prompts=stamps)
+
+    def compute(folder: Path) -> None:
+        DIMENSIONS.save(folder, dimensions)
+        GENERATED.save(folder, credits)
+
+    # Later steps key on this entry.
+    key = [code_digest(), dimensions.model_dump(), credits.models, stamps]
+    entry, _ = context.cache.run("dimensions", key, compute)
+    yield replace(build, defined=entry)
 
 
 def share_items(context: Context, build: Build) -> Iterator[Share]:
@@ -178,8 +171,8 @@ def count_votes(context: Context, shares: list[Share]) -> Iterator[Build]:
         assignments = {item: Assignment(**won[key]) for item, key in keys.items() if key in won}
         first = votes_to_ask([], settings.voter_count, settings.early_stop)
         save_votes(context, folder, build, assignments, first, failures)
-        save(folder, "models", models)
+        GENERATED.save(folder, Generated(models=models))
 
-    inputs = [build.embedded.key(), build.key("deduplicate", "dimensions")]
+    inputs = [build.embedded.key(), build.deduplicated.digest, build.defined.digest]
     key = [inputs, won, lost, models, settings.labels, settings.early_stop]
-    yield build.then("vote", context.stage("count votes", key, compute))
+    yield replace(build, voted=context.stage("count votes", key, compute))

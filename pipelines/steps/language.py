@@ -9,12 +9,10 @@ from typing import Any
 from ...core.storage import store
 from ...core.storage.locks import holding
 from ...models.chat.client import Client
-from ...models.chat.diffusers_backend import require_diffusers
+from ...models.chat.costs import require_askable
 from ...models.chat.endpoint import Endpoint
-from ...models.chat.readiness import require_askable
 from ...models.chat.reply_cache import ReplyCache
 from ...models.chat.spend_ledger import SpendLedger
-from ...models.pinning import ModelKind
 from ...prompts.library import Prompts
 from ...schemas.decisions import read_decisions
 from ...schemas.models import ModelSettings
@@ -22,16 +20,13 @@ from ..runtime.context import Context
 from ..runtime.journal import OnProgress
 from .embed import pin
 
-_RUN_HERE: dict[str, ModelKind] = {"local": "language", "diffusers": "drawing"}
-
 
 def role_models(context: Context, roles: Mapping[str, str]) -> dict[str, Endpoint]:
     endpoints = {}
     for name in dict.fromkeys(roles.values()):
         model = Endpoint(name, context.recipe.models.get(name, ModelSettings()))
-        if model.provider == "diffusers":
-            require_diffusers()
-        kind = _RUN_HERE.get(model.provider)
+        model.provider.require_installed()
+        kind = model.provider.weights
         endpoints[name] = Endpoint(name, model.settings, kind and pin(context, kind, model.model))
     return {role: endpoints[name] for role, name in roles.items()}
 
@@ -44,7 +39,7 @@ def provenance(models: Mapping[str, Endpoint], served: Mapping[str, Any]) -> dic
 
 
 def _load_prompts(context: Context) -> Prompts:
-    own = context.recipe.prompts
+    own = context.recipe.prompts.items()
     return Prompts({name: store.fetched(context.base, path) for name, path in own if path})
 
 

@@ -17,7 +17,7 @@ class Piece:
     source: str
     number: int = 0
     entry: CacheEntry | None = None
-    # What all pieces build on: the gym's tests, or the agents' corpus.
+    # What all pieces build on.
     basis: CacheEntry | None = None
 
     @property

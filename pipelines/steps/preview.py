@@ -1,6 +1,6 @@
 """The last step of a dry run: what the sources hold, and what the models would cost."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,20 +8,20 @@ import numpy as np
 from ...schemas.item import Item
 from ...stages.dimensions.estimate import estimate_calls
 from ...stages.release.contents import reason_counts
-from ..agent_tasks import rollouts
 from ..runtime.context import Context
 from . import versions
 from .ingest import Ingested
 from .language import asking
 
 _REJECTIONS_SHOWN = 3
+Estimate = Callable[[Context, Ingested], list[dict[str, Any]]]
 
 
-def preview(context: Context, ingested: Ingested) -> Iterator[None]:
+def preview(estimates: Iterable[Estimate], context: Context, ingested: Ingested) -> Iterator[None]:
     sources = items_by_source(context, ingested)
     everything = [item for items in sources.values() for item in items]
     estimate = _estimate(context, ingested, everything) if context.models else []
-    estimate += rollouts.estimate(context, ingested)
+    estimate += (row for own in estimates for row in own(context, ingested))
     warnings = ingested.notes(context.recipe.free_sources)
     extends = versions.outlook(context, ingested, warnings)
     report(context, sources, estimate=estimate, warnings=warnings, extends=extends)

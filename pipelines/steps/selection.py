@@ -1,6 +1,7 @@
 """The step that chooses the items and, given earlier models' results, measures that choice."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.hashing import file_digest
@@ -10,12 +11,13 @@ from ...stages.results.past import PastResults, read_past
 from ...stages.results.read import Reader, ResultFile, result_files
 from ...stages.selection.pool import Pool, item_traits
 from ...stages.selection.select import Selection, select_items
+from ...stages.selection.splits import split_groups
 from ...stages.versions.selection import select_again
-from ..runtime.cache import save
 from ..runtime.context import Context
 from . import versions
-from .build import Build
 from .ingest import Ingested
+from .outputs import FIDELITY, FIXED_SPLITS, GENERATED, GROUPS, SELECTION, SPLITS, Generated
+from .state import Build
 
 
 def _files(context: Context) -> list[ResultFile]:
@@ -60,13 +62,13 @@ def select(context: Context, build: Build) -> Iterator[Build]:
         else:
             selection = select_items(pool, settings, seed, scores)
         if past:
-            save(folder, "inputs", {"select:results": hashes})
+            GENERATED.save(folder, Generated(inputs={"select:results": hashes}))
             _measure(context, folder, pool, past, selection)
-        save(folder, "selection", vars(selection))
+        SELECTION.save(folder, selection)
 
-    inputs = [build.embedded.key("text", "image"), build.key("deduplicate", "dimensions", "vote")]
+    inputs = [build.embedded.key("text", "image"), build.labelled_key]
     key = [inputs, settings.model_dump(), seed, [ingested.key, hashes] if files else None]
-    yield build.then("select", context.stage("select", key, compute))
+    yield replace(build, selected=context.stage("select", key, compute))
 
 
 def _measure(
@@ -87,4 +89,18 @@ def _measure(
         notes.append(f"no fidelity figures: {error}")
     else:
         notes += figures["warnings"] + [EXTENDED_NOTE] * bool(selection.strata)
-        save(folder, "fidelity", figures)
+        FIDELITY.save(folder, figures)
+
+
+def split(context: Context, build: Build) -> Iterator[Build]:
+    shares, seed = context.recipe.splits, context.recipe.seed
+
+    def compute(folder: Path) -> None:
+        kept = SELECTION.load(build.selected).weights
+        groups, assignments = GROUPS.load(build.deduplicated), build.assignments()
+        labels = [assignments[item].dimension for item in kept]
+        own, fixed = [groups[item] for item in kept], FIXED_SPLITS.load(build.deduplicated)
+        SPLITS.save(folder, split_groups(own, labels, shares, seed, fixed))
+
+    key = [build.labelled_key, build.selected.digest, shares, seed]
+    yield replace(build, split=context.stage("split", key, compute))

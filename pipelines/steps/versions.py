@@ -13,9 +13,11 @@ from ...schemas.release import MANIFEST, is_release
 from ...schemas.release_reader import Release
 from ...stages.versions.carried_over import CarriedOver, inherit
 from ...stages.versions.earlier import Earlier, copy_aside, entry_assignment
-from ..runtime.cache import CacheEntry, code_digest, save
+from ..runtime.cache import CacheEntry, Output, code_digest
 from ..runtime.context import Context
 from .ingest import Ingested
+
+_CARRIED_OVER = Output[CarriedOver]("carried_over", CarriedOver)
 
 
 def release_folder(context: Context) -> Path:
@@ -79,16 +81,14 @@ def carried_over(context: Context, ingested: Ingested) -> CarriedOver:
         return CarriedOver()
 
     def compute(folder: Path) -> None:
-        save(folder, "heritage", _inherited(context, ingested.items()).model_dump())
+        _CARRIED_OVER.save(folder, _inherited(context, ingested.items()))
 
     settings = context.recipe.dimensions.model_dump(include={"method", "given"})
     key = [code_digest(), context.earlier.digest, ingested.key, settings]
-    return CarriedOver.model_validate(
-        context.cache.run("inherit", key, compute)[0].load("heritage")
-    )
+    return _CARRIED_OVER.load(context.cache.run("inherit", key, compute)[0])
 
 
-def foreseen_heritage(context: Context, items: list[Item], scenes: list[Item]) -> CarriedOver:
+def foreseen(context: Context, items: list[Item], scenes: list[Item]) -> CarriedOver:
     """A dry run draws no collage, so its scenes are taken to get the pictures that they had."""
     found, old = _inherited(context, items), earlier(context)
     for scene in scenes:

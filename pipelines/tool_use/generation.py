@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from ...core.storage import store
 from ...schemas.tool_use.key import DRAFTS
 from ...schemas.tool_use.recipe import Tools
-from ...stages.sources.read import SourceItems
+from ...stages.sources.draft import SourceItems
 from ...stages.tool_use import metrics, rounds
 from ...stages.tool_use.bank import Bank
 from ...stages.tool_use.carried_scenes import (
@@ -32,14 +32,16 @@ from ...stages.tool_use.scene_context import SceneContext
 from ...stages.tool_use.scene_draft import SceneDraft
 from ...stages.tool_use.start import gather
 from ...stages.versions.earlier import INDUCING_PROMPTS, Earlier
-from ..runtime.cache import code_digest, save
+from ..runtime.cache import Output, code_digest
 from ..runtime.context import Context
 from ..steps import versions
 from ..steps.ingest import Shard, blobs_remain, save_shards, shards_of
 from ..steps.language import asking, provenance
+from ..steps.outputs import BLOBS, GENERATED, Generated
 
 # Large, because each wave of calls ends with a wait for its slowest.
 _SHARE_SETS = 250
+_VALUE = Output[dict[str, Any]]("value", dict[str, Any])
 
 
 class _Made(BaseModel):
@@ -60,7 +62,7 @@ class GenerationState:
 
 @dataclass(frozen=True)
 class Share:
-    """Scenes for one worker to make. With none, it only carries the standing on."""
+    """Scenes for one worker to make. With none, it only carries the state on."""
 
     number: int
     state: GenerationState
@@ -69,11 +71,6 @@ class Share:
     def load(self) -> _Made:
         assert self.scenes
         return _Made.model_validate_json(store.read(self.scenes))
-
-
-def settings_of(context: Context) -> Tools:
-    assert context.recipe.tools
-    return context.recipe.tools
 
 
 def _write(context: Context, name: str, value: BaseModel) -> Path:
@@ -86,48 +83,47 @@ def _remember(
     context: Context, stage: str, key: object, compute: Callable[[], dict[str, Any]]
 ) -> dict[str, Any]:
     def fill(folder: Path) -> None:
-        save(folder, "value", value := compute())
-        save(folder, "blobs", [value["picture"]] if "picture" in value else [])
+        _VALUE.save(folder, value := compute())
+        BLOBS.save(folder, [value["picture"]] if "picture" in value else [])
 
     valid = partial(blobs_remain, context.blobs())
     entry, cached = context.cache.run(stage, [code_digest(), key], fill, valid)
     context.done(stage, 1, cached)
-    value: dict[str, Any] = entry.load("value")
-    return value
+    return _VALUE.load(entry)
 
 
 @contextmanager
 def scene_context(
     context: Context, progress: Progress, offline: bool = False
 ) -> Iterator[SceneContext]:
-    settings, recipe = settings_of(context), context.recipe
+    settings, recipe = context.section(Tools), context.recipe
     with asking(context, offline) as client:
-        crew = SceneModels(client, context.crew, recipe.failures.retry)
+        models = SceneModels(client, context.generator_models, recipe.failures.retry)
         yield SceneContext(
             settings,
             recipe.seed,
-            crew,
+            models,
             Bank(progress.tools),
             progress.tool_pictures,
-            context.detector,
+            context.detectors.get("detector"),
             context.blobs(),
             partial(_remember, context),
             context.plan,
         )
-        progress.credits.add(crew)
+        progress.credits.add(models)
 
 
 def _resumed(context: Context) -> Earlier | None:
     """The release whose scenes are taken over. Those that cost no call are simply made again."""
     earlier = versions.earlier(context)
-    return earlier if earlier and context.crew and earlier.has(DRAFTS) else None
+    return earlier if earlier and context.generator_models and earlier.has(DRAFTS) else None
 
 
 def first_progress(context: Context) -> Progress:
-    progress, earlier = gather(settings_of(context), context.base), versions.earlier(context)
+    progress, earlier = gather(context.section(Tools), context.base), versions.earlier(context)
     if resumed := _resumed(context):
         resume(progress, resumed)
-    elif earlier and context.crew and "gates" in earlier.manifest.generation:
+    elif earlier and context.generator_models and "gates" in earlier.manifest.generation:
         progress.notes.append(
             "the earlier release has no `drafts` table, so its scenes are generated again, and "
             "paid for unless this cache holds their replies"
@@ -150,7 +146,7 @@ def draft(context: Context, before: GenerationState) -> Iterator[Share]:
         scenes = rounds.draft(work, progress, number)
     state = GenerationState(number, _write(context, f"drafted-{number}", progress))
     sets = list(dict.fromkeys(scene.set_id for scene in scenes))
-    count = context.share_count(len(sets), _SHARE_SETS, context.crew)
+    count = context.share_count(len(sets), _SHARE_SETS, context.generator_models)
     for at in range(count):
         own = set(sets[at::count])
         made = _Made(scenes=[scene for scene in scenes if scene.set_id in own])
@@ -189,17 +185,22 @@ def finish(context: Context, state: GenerationState) -> Iterator[Shard]:
     """From here on, the scenes are items like any that were read."""
     progress = state.load()
     with scene_context(context, progress) as work:
-        prompts = sorted(progress.credits.prompts | ({"repair"} if context.crew else set()))
+        prompts = sorted(
+            progress.credits.prompts | ({"repair"} if context.generator_models else set())
+        )
         stamps = {name: work.models.client.prompts.stamp(name) for name in prompts}
     served = progress.credits.served
     models = provenance(
-        context.crew, {role: served[role] for role in context.crew if role in served}
+        context.generator_models,
+        {role: served[role] for role in context.generator_models if role in served},
     )
     if work.detector:
         models["detector"] = {"name": work.detector.name, "revision": work.detector.revision}
     if resumed := _resumed(context):
         old = resumed.manifest
-        models = {role: old.models[role] for role in context.crew if role in old.models} | models
+        models = {
+            role: old.models[role] for role in context.generator_models if role in old.models
+        } | models
         stamps = {
             k: v for k, v in old.prompts.items() if k not in (*INDUCING_PROMPTS, "vote")
         } | stamps
@@ -217,16 +218,15 @@ def finish(context: Context, state: GenerationState) -> Iterator[Shard]:
         found = metrics.figures(work, progress)
         notes = metrics.warnings(work, progress, found)
         save_shards(folder, SourceItems(items, notes), progress.inputs)
-        drafts = {DRAFTS: drafts_table(progress.scenes)} if context.crew else {}
+        drafts = {DRAFTS: drafts_table(progress.scenes)} if context.generator_models else {}
         for name, table in (metrics.tables(work, progress) | drafts).items():
             pq.write_table(table, folder / f"table-{name}.parquet")
         shown = [own for own in metrics.examples(work, progress) if own["picture"] not in lost]
-        generation = {"figures": found, "examples": shown, "models": models, "prompts": stamps}
-        save(folder, "generation", generation)
+        GENERATED.save(folder, Generated(found, shown, models, stamps))
 
     made = progress.model_dump(mode="json", exclude={"credits"})
     key = [made, models, stamps, work.settings.model_dump(), work.seed, str(work.blobs.folder)]
-    key += [lost, bool(context.crew)]
+    key += [lost, bool(context.generator_models)]
     yield from shards_of(
         context, len(context.recipe.free_sources), context.stage("scenes", key, compute)
     )

@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..item import Item
 from ..kinds import ExtraTable, ItemKind
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 
 TRACES = "traces"
 # A release's table of documents.
@@ -97,18 +100,25 @@ def trace_key(item: Item) -> TraceKey | None:
     return None if stored is None else TraceKey.model_validate(stored)
 
 
-_COLUMNS = pa.schema(
-    [(name, pa.string()) for name in ("id", "level", "cue")]
-    + [("reference_calls", pa.int64()), ("reference_tools", pa.list_(pa.string()))]
-)
-
-
 class AgentTask(ItemKind):
     name = "trace"
     key_type, key_field = TraceKey, "trace"
-    tables = {CORPUS: ExtraTable(needed=True)}
+    column_notes = {
+        ("level", "cue", "reference_calls", "reference_tools"): "of an agent's task: its level, "
+        "how its evidence is hidden, and the fewest calls that solve it"
+    }
+    tables = {
+        CORPUS: ExtraTable(needed=True),
+        **dict.fromkeys(TRAINING, ExtraTable(made_by="traces.rollouts")),
+    }
 
-    def columns(self, items: Sequence[Item]) -> pa.Table | None:
+    def columns(self, items: Sequence[Item]) -> "pa.Table | None":
+        import pyarrow as pa
+
+        schema = pa.schema(
+            [(name, pa.string()) for name in ("id", "level", "cue")]
+            + [("reference_calls", pa.int64()), ("reference_tools", pa.list_(pa.string()))]
+        )
         rows = [
             {
                 "id": item.id,
@@ -120,7 +130,7 @@ class AgentTask(ItemKind):
             for item in items
             if (key := trace_key(item))
         ]
-        return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
+        return pa.Table.from_pylist(rows, schema) if rows else None
 
     def hidden_scoring(self, item: Item) -> dict[str, Any]:
         return {"trace": key.model_dump(include={"level"})} if (key := trace_key(item)) else {}

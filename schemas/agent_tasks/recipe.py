@@ -1,10 +1,13 @@
 """The `traces` section of a recipe."""
 
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ..section import Count, Keyword, Listed, Section, Text
+from ..generators import GeneratorSettings, PageSection
+from ..section import Count, Keyword, Listed, Text
+from .key import ROLLOUTS, TRACES
 from .settings import Rollouts
 
 Cue = Literal["small", "dark", "rotated", "mirrored"]
@@ -20,7 +23,15 @@ def _listed(value: Any) -> Any:
 _Some = (Field(min_length=1), AfterValidator(lambda values: sorted(set(values))))
 
 
-class Traces(Section):
+class Traces(GeneratorSettings):
+    name = TRACES
+    prompts = {"trace_describe": (), "trace_draft": ("description",), "trace_read": ("question",)}
+    seeing_roles = ("drafter", "reader", "agent")
+    pages = {
+        TRACES: PageSection("tasks", "Tasks", "tasks.html", "card_tasks.md"),
+        ROLLOUTS: PageSection("rollouts", "Rollouts", "rollouts.html", "card_rollouts.md"),
+    }
+
     tasks: Count = 300
     levels: Annotated[list[Annotated[int, Field(ge=1, le=3)]], BeforeValidator(_listed), *_Some] = (
         LEVELS
@@ -54,3 +65,14 @@ class Traces(Section):
         if not self.model and self.tasks > MOST_PER_LEVEL * len(self.levels):
             raise ValueError(f"tasks: at most {MOST_PER_LEVEL:,} are drawn for each level")
         return self
+
+    @property
+    def runs_last(self) -> bool:
+        return bool(self.model)
+
+    def used_prompts(self) -> Collection[str]:
+        return self.prompts if self.model else ()
+
+    def paths(self) -> Mapping[str, Sequence[str | None]]:
+        corpus = self.rollouts.corpus if self.rollouts else None
+        return {"pictures": [self.pictures], "rollouts.corpus": [corpus]}

@@ -1,12 +1,13 @@
 """Which models answer an agent's perception tools."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from ..models import plain_url, variable_name
-from ..section import Count, Keyword, Listed, Section, Text
+from ..section import Count, IdleRule, Keyword, Listed, Section, Text
 from .records import Mode
 
 _Languages = Annotated[str, StringConstraints(pattern=r"^\w+(\+\w+)*$")]
@@ -57,6 +58,11 @@ class Web(Section):
     timeout: Annotated[float, Field(gt=0, le=600)] = 30
     services: Services = Services()
 
+    def idle(self) -> Iterator[IdleRule]:
+        live = "allow_hosts upload_pictures key_env upload_key_env timeout services"
+        yield live, self.backend != "live", "`backend: live`"
+        yield "upload_key_env", not self.upload_pictures, "`upload_pictures: true`"
+
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Limit = Annotated[Count, Field(le=99)]
@@ -79,6 +85,9 @@ class Agent(Section):
         if self.corpus and self.web.backend == "live":
             raise ValueError("`corpus` is not used with `web.backend: live`; remove one")
         return self
+
+    def idle(self) -> Iterator[IdleRule]:
+        yield "code_seconds", self.mode != "code", "`mode: code`"
 
 
 class Rollouts(Agent):

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 
 from ...core.hashing import digest
 from ..item import Item
 from ..kinds import Choice, ExtraTable, ItemKind
 from .demonstrations import DEMONSTRATIONS
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 
 # In `scoring`, where a choice that is asked with a reason was published without its key.
 ASKS_REASON = "asks_reason"
@@ -96,15 +99,17 @@ def world_key(item: Item) -> WorldKey | None:
     return WorldKey.model_validate(stored) if stored else None
 
 
-_COLUMNS = pa.schema(
-    [(name, pa.string()) for name in "id task setting level kind state_hash asset".split()]
-    + [("fewest", pa.int64())]
-)
-
-
 class _WorldItem(ItemKind):
     key_type, key_field = WorldKey, "world"
-    tables = {DEMONSTRATIONS: ExtraTable(trained_on=("state_hash", "asset"))}
+    column_notes = {
+        ("task", "setting", "level", "kind"): "the world and its difficulty; on the tabletop, the "
+        "level and the type of question or the track",
+        ("state_hash", "asset", "fewest"): "the hashes of the start and of its photograph, clip or "
+        "mesh; the least actions that win",
+    }
+    tables = {
+        DEMONSTRATIONS: ExtraTable(made_by="gym.demonstrations", trained_on=("state_hash", "asset"))
+    }
 
     def claims(self, item: Item) -> bool:
         return '"world"' in (item.scoring or "") and "world" in json.loads(item.scoring)
@@ -116,9 +121,15 @@ class _WorldItem(ItemKind):
     def held_out(self, item: Item) -> Sequence[str]:
         return key.held_out if (key := world_key(item)) else ()
 
-    def columns(self, items: Sequence[Item]) -> pa.Table | None:
+    def columns(self, items: Sequence[Item]) -> "pa.Table | None":
+        import pyarrow as pa
+
+        schema = pa.schema(
+            [(name, pa.string()) for name in "id task setting level kind state_hash asset".split()]
+            + [("fewest", pa.int64())]
+        )
         rows = [dict(key) | {"id": item.id} for item in items if (key := world_key(item))]
-        return pa.Table.from_pylist(rows, _COLUMNS) if rows else None
+        return pa.Table.from_pylist(rows, schema) if rows else None
 
     def hidden_scoring(self, item: Item) -> dict[str, Any]:
         if not (key := world_key(item)):

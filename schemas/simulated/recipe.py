@@ -1,11 +1,13 @@
 """The `tabletop` and `gym` sections of a recipe."""
 
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from ...core.errors import suggestion
-from ..section import Count, Keyword, Listed, Section, Text
+from ..generators import GeneratorSettings, PageSection
+from ..section import Count, IdleRule, Keyword, Listed, Section, Text
 from .key import ONLY, TABLETOP, TASKS, Level, setting_name
 
 GYM = "gym"
@@ -47,13 +49,21 @@ Tier = Annotated[Literal["easy", "medium", "hard"], Keyword]
 Track = Annotated[Literal["clean", "disturbed"], Keyword]
 
 
-class Tabletop(Section):
+_PAGE = PageSection("worlds", "Worlds", "worlds.html", "card_worlds.md")
+
+
+class Tabletop(GeneratorSettings):
+    name, pages = TABLETOP, {TABLETOP: _PAGE}
+
     per_level: _Size = 200
     levels: Annotated[list[Annotated[Level, Keyword]], *_Some] = list(get_args(Level))
     tiers: Annotated[list[Tier], *_Some] = ["easy", "medium", "hard"]
     tracks: Annotated[list[Track], *_Some] = ["clean", "disturbed"]
     settings: _Changes = {}
     license: Text = "apache-2.0"
+
+    def idle(self) -> Iterator[IdleRule]:
+        yield "tracks", "execution" not in self.levels, "`execution` among `tabletop.levels`"
 
 
 class Assets(Section):
@@ -74,7 +84,9 @@ _Assets = Annotated[
 ]
 
 
-class Gym(Section):
+class Gym(GeneratorSettings):
+    name, pages = GYM, {GYM: _PAGE}
+
     tasks: Annotated[list[_GymName], *_Some] = _GYM_TASKS
     episodes: _Size = 70
     demonstrations: Annotated[int, Field(ge=0, le=_MOST_ITEMS)] = 0
@@ -116,3 +128,25 @@ class Gym(Section):
             if name.endswith("-hard"):
                 raise ValueError(f"strategies: demonstrations are never of {name}; name the task")
         return self
+
+    def idle(self) -> Iterator[IdleRule]:
+        yield "strategies length text", not self.demonstrations, "`gym.demonstrations`"
+        yield "test_share", not self.assets, "`gym.assets`"
+        taught = {task: [self.taught(task)] * bool(self.demonstrations) for task in self.tested}
+        built = {
+            setting_name(t, s) for t, tested in self.tested.items() for s in (*tested, *taught[t])
+        }
+        for key in ("settings", "strategies"):
+            for name in getattr(self, key).keys() - built - self.tested.keys():
+                yield f"{key}.{name}", True, "that task among `gym.tasks`"
+        for kind in self.assets.keys() - {ASSET_KINDS.get(task) for task in self.tested}:
+            yield f"assets.{kind}", True, f"a task in `gym.tasks` that uses {kind}"
+
+    @classmethod
+    def advice_on(cls, columns: Collection[str]) -> str | None:
+        advice = "If these are VisGym's episodes, name the file in `gym.episode_files`."
+        return advice if {"history", "stats"} <= set(columns) else None
+
+    def paths(self) -> Mapping[str, Sequence[str | None]]:
+        assets = [path for own in self.assets.values() for path in own.paths.values()]
+        return {"episode_files": self.episode_files, "assets": assets}

@@ -78,6 +78,12 @@ class ToolScene(ItemKind):
     name = "tools"
     key_type, key_field = SceneKey, ""
     exact = True
+    column_notes = {
+        ("targets", "steps", "ordered"): "the tools that the job needs; a lower step comes first, "
+        "and equal steps may swap",
+        ("distractors", "boxes"): "the other tools on show; in a collage, each tool's edges and "
+        "uncovered share",
+    }
     tables = {
         "checks": ExtraTable(free_of_media=True),
         BANK: ExtraTable(free_of_media=True, carried=True),

@@ -1,10 +1,12 @@
 """The `tools` section of a recipe."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from ..section import Count, Listed, Section, Text
+from ..generators import GeneratorSettings, PageSection
+from ..section import Count, IdleRule, Listed, Section, Text
 
 STARTER, LIBRARY, DRAWINGS, COLLAGE = "starter", "library", "drawings", "collage"
 # The source that generated items belong to.
@@ -48,7 +50,23 @@ class Thresholds(Section):
         return self
 
 
-class Tools(Section):
+class Tools(GeneratorSettings):
+    name, source_name, seeded = "tools", SCENES, False
+    prompts = {
+        **dict.fromkeys(("bank_widen", "bank_class", "bank_merge"), ()),
+        "target_sets": ("tools", "size"),
+        "query": ("targets",),
+        "query_audit": ("instruction", "targets", "distractors"),
+        "picture_describe": ("tools",),
+        "picture_draw": ("description",),
+        "picture_inspect": ("tools",),
+        "picture_question": ("tool",),
+    }
+    seeing_roles = ("inspector",)
+    pages = {"gates": PageSection("gates", "Gates", "gates.html", "card_scenes.md")}
+    public_settings = ("procedures", "renderer", "cover")
+    public_figures = ("drafted", "passed", "gates", "decoys", "auc", "uses")
+
     bank: Annotated[list[PathOrShipped], Listed] = Field(default=[STARTER])
     trades: Annotated[list[Text], Listed, Field(max_length=1000)] = Field(default=[])
     widen: Annotated[int, Field(ge=0, le=1000)] = 0
@@ -132,3 +150,43 @@ class Tools(Section):
         if not self.is_collage and self.pictures != DRAWINGS:
             raise ValueError("`pictures` goes with `renderer: collage`")
         return self
+
+    def idle(self) -> Iterator[IdleRule]:
+        yield "thresholds", not self.detector, "`tools.detector`"
+        yield "one_by_one", "inspector" not in self.roles(), "`tools.inspector`"
+        yield "cover", not self.is_collage, "`tools.renderer: collage`"
+        yield "rounds", self.procedures, "queries that a model writes, not `tools.procedures`"
+        yield (
+            "model",
+            self.model not in self.roles().values(),
+            "a role that names no model of its own",
+        )
+
+    @property
+    def runs_last(self) -> bool:
+        return True
+
+    def used_prompts(self) -> list[str]:
+        roles = self.roles()
+        used = {
+            "bank_widen": self.widen,
+            "bank_class bank_merge": "planner" in roles,
+            "target_sets query": not self.procedures,
+            "query_audit": "auditor" in roles,
+            "picture_describe picture_draw": "renderer" in roles,
+            "picture_inspect picture_question": "inspector" in roles,
+        }
+        return [name for names, is_used in used.items() if is_used for name in names.split()]
+
+    def detectors(self) -> dict[str, str]:
+        return {"detector": self.detector} if self.detector else {}
+
+    def paths(self) -> Mapping[str, Sequence[str | None]]:
+        return {"bank": self.bank, "pictures": [self.pictures], "procedures": [self.procedures]}
+
+    @classmethod
+    def hiding_warnings(cls, figures: Mapping[str, Any]) -> list[str]:
+        return [
+            "the hidden scenes come from Benchloom's library of procedures, where anyone can "
+            "look up their tools; give `tools.procedures` of your own to keep them secret"
+        ] * bool(figures.get("uses", {}).get("library"))

@@ -14,8 +14,9 @@ from ..duplicates.context import other_fields
 from ..formats.files import absolute, find_files
 from ..formats.hub import hub_facts, split_names
 from ..sources.check import check_items, hash_media
+from ..sources.draft import SourceItems
 from ..sources.media import BlobStore
-from ..sources.read import NoQuestionError, SourceItems, keeps_missing_media, read_source
+from ..sources.read import NoQuestionError, keeps_missing_media, read_source
 from ..sources.rejections import outside_notes
 from ..sources.survey import (
     Survey,

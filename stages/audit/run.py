@@ -1,16 +1,13 @@
 """Run the checks that need no model, and give the verdict."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...core.storage.store import fetched
 from ...schemas.audit import CHECKS, Audit, AuditSettings, Finding
 from ..results.matching import ItemIndex
-from . import biases, media, past_results, repeats, shortcut, table_rules, wording
-from .contamination import contamination
+from . import table_rules
 from .dataset import Dataset
-from .licences import licences
 
 OnProgress = Callable[[str, int, int], None]
 
@@ -24,76 +21,42 @@ class AuditRun:
     findings: list[Finding] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # Knows every item that results may name, where that is more than the dataset's.
+    index: Callable[[], ItemIndex] | None = None
+
+    @property
+    def rate(self) -> float:
+        return self.settings.false_alarms
 
     def run(
         self,
-        only: Collection[str] = CHECKS,
+        only: Iterable[str] = CHECKS,
         index: Callable[[], ItemIndex] | None = None,
         on_progress: OnProgress | None = None,
     ) -> None:
-        """`index` knows every item that results may name, where that is more than the dataset's."""
-        dataset, settings = self.dataset, self.settings
-        self.skipped = self._inapplicable()
+        dataset, checks, self.index = self.dataset, dict(CHECKS.items()), index
+        self.skipped = {name: why for name, check in checks.items() if (why := check.skip(self))}
+        levels = self.settings.severity.items()
+        self.skipped |= {name: "turned off" for name, level in levels if level == "off"}
         self.findings += [*dataset.findings, *table_rules.rejected_rows(dataset)]
-        rate, suites = settings.false_alarms, [fetched(self.base, name) for name in settings.suites]
-        steps: dict[tuple[str, ...], Callable[[], Iterable[Finding]]] = {
-            ("schema", "duplicate_id"): lambda: table_rules.table_rules(dataset, suites),
-            ("suspect_key", "no_discrimination"): lambda: past_results.judged_by_results(
-                dataset, settings, self.base, index, self.skipped, self.notes
-            ),
-            ("missing_media",): lambda: media.missing_media(dataset),
-            ("broken_media",): lambda: media.broken_media(dataset),
-            ("conflicting_answers",): lambda: repeats.conflicting_answers(dataset),
-            ("split_leak",): lambda: repeats.split_leak(dataset),
-            ("duplicate",): lambda: repeats.duplicate(dataset),
-            ("repeated_choices",): lambda: wording.repeated_choices(dataset),
-            ("answer_in_question",): lambda: wording.answer_in_question(dataset, rate),
-            ("position_bias",): lambda: biases.position_bias(dataset, rate),
-            ("length_bias",): lambda: biases.length_bias(dataset, rate),
-            ("imbalance",): lambda: biases.imbalance(dataset, rate),
-            ("text_shortcut",): lambda: shortcut.text_shortcut(dataset, rate),
-            ("license",): lambda: licences(dataset),
-            ("contamination",): lambda: contamination(
-                dataset, settings.against, self.base, self.notes
-            ),
-        }
         if not dataset.usable:
-            idle = {check for checks in steps for check in checks} | {"answer_not_in_choices"}
-            idle -= {finding.check for finding in self.findings}
+            found = {finding.check for finding in self.findings}
+            idle = (name for name, check in checks.items() if check.find and name not in found)
             self.skipped = dict.fromkeys(idle, "no usable row") | self.skipped
         wanted = set(only) - self.skipped.keys() if dataset.usable else set()
-        due = [step for checks, step in steps.items() if wanted.intersection(checks)]
-        for done, step in enumerate(due, 1):
-            self.findings += step()
+        due = dict.fromkeys(own.find for name, own in checks.items() if own.find and name in wanted)
+        for done, find in enumerate(due, 1):
+            self.findings += find(self)
             if on_progress:
                 on_progress("audit", done, len(due))
-
-    def _inapplicable(self) -> dict[str, str]:
-        dataset, settings = self.dataset, self.settings
-        has_options = any(item.choices for item in dataset.keyed)
-        splits = len(set(dataset.splits.values())) + bool(dataset.taught)
-        reasons = {
-            "checksum": not dataset.is_release and "not a release",
-            "split_leak": splits < 2 and "fewer than two splits",
-            "position_bias": not has_options and "no keyed options",
-            "length_bias": not has_options and "no keyed options",
-            "text_shortcut": not shortcut.testable_sources(dataset)
-            and f"no source has {shortcut.FEWEST_ITEMS} keyed items",
-            "contamination": not settings.against and "needs a training set",
-            "answerable_blind": "needs a model",
-            "suspect_key": not settings.results and "needs results",
-            "no_discrimination": not settings.results and "needs results",
-        }
-        off = {check: "turned off" for check, level in settings.severity.items() if level == "off"}
-        return {check: reason for check, reason in reasons.items() if reason} | off
 
     def take_over(self, stored: Audit) -> None:
         """Keep what a build found with files that are not at hand now."""
         needs = {check for check, why in self.skipped.items() if why.startswith("needs")}
         suites = {Path(name).name for name in self.settings.suites}
         for finding in stored.findings:
-            release = finding.evidence.get("suite")
-            if finding.check in needs or (release and release not in suites):
+            suite = finding.evidence.get("suite")
+            if finding.check in needs or (suite and suite not in suites):
                 self.findings.append(finding)
         for check in needs.intersection(stored.checks):
             del self.skipped[check]

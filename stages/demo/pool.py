@@ -62,7 +62,7 @@ def _write_shelves(folder: Path, asked: list[_Asked]) -> None:
 
 def _write_tallies(folder: Path, asked: list[_Asked]) -> None:
     """CSV with its own column names; one picture is cut short and one is absent."""
-    rows: list[list[Any]] = [["ShapeScene", "Ask", "Options", "Count"]]
+    rows: list[list[Any]] = [["Scene", "Ask", "Options", "Count"]]
     for number, (picture, question) in enumerate(asked):
         path = folder / f"images/tally-{number:02}.png"
         if number < len(asked) - 1:

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.hashing import derived_seed
 from ...evaluator.intervals import Array, balanced_shares, pool_mean
 from ...schemas.dimensions import OTHER
+from ...schemas.selection import METHODS
 from ..selection.pool import Pool
 from ..selection.select import draw_subsets
 from ..vectors import Indices
@@ -50,7 +51,7 @@ class Trials:
             return self._estimate(subsets, [size], [items], False, self.scores)
         if method != WITH_RESULTS:
             subsets = draw_subsets(self.pool, quotas, method, seed, count)
-            return self.of_subsets(subsets, quotas, method == "spread")
+            return self.of_subsets(subsets, quotas, METHODS[method].is_ordered)
         merged = Estimates(*(np.empty((count, self.scores.shape[1])) for _ in range(4)))
         for number, unseen in enumerate(self.folds):
             seen = np.delete(self.scores, unseen, axis=1)

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.registry import Registry
 from ...core.storage.store import fetched, placed
 from .arrow_rows import open_parquet
 from .delimited import open_delimited
@@ -15,18 +16,21 @@ from .json_rows import open_json
 from .table import ReadOptions, Row, Table
 from .workbook import open_workbook
 
-_OPENERS: dict[str, Callable[[Path, str, ReadOptions], Table]] = {
-    ".json": open_json,
-    ".jsonl": open_json,
-    ".ndjson": open_json,
-    ".csv": open_delimited,
-    ".tsv": open_delimited,
-    ".tab": open_delimited,
-    ".xlsx": open_workbook,
-    ".xlsm": open_workbook,
-    ".parquet": open_parquet,
-}
-DATA_SUFFIXES = tuple(_OPENERS)
+# By suffix.
+FORMATS: Registry[Callable[[Path, str, ReadOptions], Table]] = Registry(
+    "format",
+    {
+        ".json": open_json,
+        ".jsonl": open_json,
+        ".ndjson": open_json,
+        ".csv": open_delimited,
+        ".tsv": open_delimited,
+        ".tab": open_delimited,
+        ".xlsx": open_workbook,
+        ".xlsm": open_workbook,
+        ".parquet": open_parquet,
+    },
+)
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif")
 
 
@@ -61,8 +65,8 @@ def absolute(base: Path, written: str) -> Path:
 def find_files(written: str, base: Path) -> Files:
     path = absolute(base, written)
     if path.is_file():
-        if path.suffix.lower() not in _OPENERS:
-            raise InputError(f"{written}: unknown format. Save it as one of {' '.join(_OPENERS)}.")
+        if path.suffix.lower() not in FORMATS:
+            raise InputError(f"{written}: unknown format. Save it as one of {' '.join(FORMATS)}.")
         return Files(path.parent, [path], [])
     root, pattern = path, "**"
     if not path.is_dir():
@@ -76,7 +80,7 @@ def find_files(written: str, base: Path) -> Files:
         for match in matches
         if match.is_file() and not match.name.startswith("~$") and "__MACOSX" not in match.parts
     ]
-    data = [match for match in found if match.suffix.lower() in _OPENERS]
+    data = [match for match in found if match.suffix.lower() in FORMATS]
     pictures = [match for match in found if match.suffix.lower() in PICTURE_SUFFIXES]
     if not data and not pictures:
         raise InputError(
@@ -87,7 +91,7 @@ def find_files(written: str, base: Path) -> Files:
 
 
 def open_file(path: Path, name: str, options: ReadOptions) -> Table:
-    return _OPENERS[Path(name).suffix.lower()](path, name, options)
+    return FORMATS[Path(name).suffix.lower()](path, name, options)
 
 
 def open_pictures(files: Files) -> Table:

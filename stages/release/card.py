@@ -11,6 +11,8 @@ from huggingface_hub import DatasetCardData
 
 from ...core.pages import render
 from ...schemas.dimensions import DimensionSet
+from ...schemas.generators import page_sections
+from ...schemas.kinds import column_notes
 from ...schemas.release import CARD, DATA_FOLDER, Manifest, table_file
 from .contents import Contents
 from .licences import LICENCE_FILE, UNKNOWN, licence_fields
@@ -67,7 +69,8 @@ def card_files(manifest: Manifest, facts: CardFacts) -> dict[str, str]:
         voter_models=sorted({m["name"] for role, m in manifest.models.items() if "voter" in role}),
         fidelity=facts.fidelity,
         pictured=facts.pictured,
-        features=facts.features,
+        sections=page_sections(manifest.generation),
+        columns=column_notes(facts.features),
         absent=facts.absent,
     )
     if data.get("license_link") != LICENCE_FILE:

@@ -51,8 +51,6 @@ class ExtraTables:
     figures: dict[str, Any] = field(default_factory=dict)
     # Of what the gates found, for the report.
     examples: list[dict[str, Any]] = field(default_factory=list)
-    models: dict[str, dict[str, str]] = field(default_factory=dict)
-    prompts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.pages import render
 from ...schemas.audit import Audit
+from ...schemas.generators import page_sections
 from ...schemas.item import LETTERS, Fate, Item, Medium, reason_code
 from ...schemas.release import Manifest
 from ..fidelity.files import plot
@@ -83,6 +84,7 @@ def render_report(
         thumbnails=thumbnails,
         findings=[found | {"picture": _picture_of(found)} for found in findings],
         audit=audit,
+        sections=page_sections(manifest.generation),
         by_id=by_id,
         letters=LETTERS,
         fidelity=contents.fidelity,

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from ...core.hashing import derived_seed
 from ...schemas.recipe import Select
+from ...schemas.selection import METHODS
 from ..vectors import Indices
-from .centres import nearest_to_free_centres
 from .pool import Pool
 from .select import Selection, draw_subsets, required_quotas, selection_of
 
@@ -29,11 +29,11 @@ class CarriedPlaces:
 
 
 def select_around(
-    pool: Pool, standing: CarriedPlaces, settings: Select, seed: int, results: NDArray[Any] | None
+    pool: Pool, carried: CarriedPlaces, settings: Select, seed: int, results: NDArray[Any] | None
 ) -> Selection:
     """The selection has no draw order: its items no longer lie at even steps along a line."""
-    quotas, strata = required_quotas(pool, settings), _strata(pool, standing)
-    released = np.array([item in standing.released for item in pool.ids])
+    quotas, strata = required_quotas(pool, settings), _strata(pool, carried)
+    released = np.array([item in carried.released for item in pool.ids])
     # What is yet to be drawn: a label for each row that may be, and how many of each label.
     chosen, labels, due = [], [""] * len(pool.ids), {"": 0}
     for name, rows in pool.members.items():
@@ -41,10 +41,11 @@ def select_around(
         free = quotas[name] - len(stay)
         if free >= 0:
             chosen.append(stay)
-        if free > 0 and settings.method == "kmeans" and len(stay) and free < len(rest):
-            own_seed = derived_seed(seed, "select", name)
-            found = nearest_to_free_centres(pool.vectors[rest], pool.vectors[stay], free, own_seed)
-            chosen.append(rest[found])
+        found, own_seed = None, derived_seed(seed, "select", name)
+        if 0 < free < len(rest) and len(stay):
+            found = METHODS[settings.method]().choose_beside(pool, rest, stay, free, own_seed)
+        if found is not None:
+            chosen.append(found)
         elif free:
             held, offered = (stay, rest) if free > 0 else (stay[:0], stay)
             places = _places(quotas[name] - len(held), strata[rows], strata[held], strata[offered])
@@ -54,14 +55,14 @@ def select_around(
     if any(due.values()):
         parts = replace(pool, labels=labels, dimensions=due)
         chosen += list(draw_subsets(parts, due, settings.method, seed, 1, results))
-    return _weighed(pool, quotas, settings, np.concatenate(chosen), strata, standing)
+    return _weighed(pool, quotas, settings, np.concatenate(chosen), strata, carried)
 
 
-def _strata(pool: Pool, standing: CarriedPlaces) -> Indices:
+def _strata(pool: Pool, carried: CarriedPlaces) -> Indices:
     """An earlier stratum of which nothing is released is on a par with the new items."""
     pairs = zip(pool.ids, pool.labels, strict=True)
-    keys = {item: (label, standing.strata.get(item, "")) for item, label in pairs}
-    shown = {keys[item] for item in standing.released}
+    keys = {item: (label, carried.strata.get(item, "")) for item, label in pairs}
+    shown = {keys[item] for item in carried.released}
     merged = [key if key in shown else (key[0], "") for key in keys.values()]
     numbers = {key: number for number, key in enumerate(sorted(set(merged)))}
     return np.array([numbers[key] for key in merged], np.int64)
@@ -90,11 +91,11 @@ def _weighed(
     settings: Select,
     chosen: Indices,
     strata: Indices,
-    standing: CarriedPlaces,
+    carried: CarriedPlaces,
 ) -> Selection:
     selection = selection_of(pool, quotas, settings, chosen)
     for item, label in zip(pool.ids, pool.labels, strict=True):
-        if item in selection.reasons and item in standing.released:
+        if item in selection.reasons and item in carried.released:
             selection.reasons[item] = (
                 f"over_quota: it was released, but its dimension now keeps {quotas[label]}"
             )

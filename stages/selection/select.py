@@ -4,17 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import BenchloomError
-from ...core.hashing import derived_seed
 from ...schemas.recipe import Select
+from ...schemas.selection import METHODS
 from ..vectors import Indices
-from .centres import nearest_to_centres
+from .methods import SelectionMethod
 from .pool import Pool
 from .quotas import shortfalls
-from .spread import SpreadDesign
 
 
 @dataclass(frozen=True)
@@ -54,11 +52,11 @@ def selection_of(
 ) -> Selection:
     kept = {pool.ids[row]: place for place, row in enumerate(drawn)}
     notes = shortfalls(pool.sizes, quotas, settings, pool.other)
-    selection = Selection({}, {}, notes, kept if settings.method == "spread" else {})
-    cause = "not the nearest to a K-Means centre" if settings.method == "kmeans" else "not drawn"
+    method: type[SelectionMethod] = METHODS[settings.method]
+    selection = Selection({}, {}, notes, kept if method.is_ordered else {})
     for name, rows in pool.members.items():
         quota = quotas[name]
-        reason = f"over_quota: {cause if quota else 'not drawn'}; "
+        reason = f"over_quota: {method.cause if quota else 'not drawn'}; "
         reason += f"its dimension keeps {quota} of {len(rows)}"
         if name == pool.other and not quota:
             reason = "no_dimension: it fits none of the dimensions"
@@ -78,20 +76,5 @@ def draw_subsets(
     count: int,
     results: NDArray[Any] | None = None,
 ) -> Indices:
-    """`count` subsets of the pool's rows, each with its dimensions in the pool's order."""
-    if method == "spread":
-        design = SpreadDesign(pool.features(results), pool.members, quotas)
-        return design.draw(count, np.random.default_rng(derived_seed(seed, "select")))
-
-    def chosen(name: str, rows: Indices, seed: int) -> Indices:
-        quota, own_seed = quotas[name], derived_seed(seed, "select", name)
-        if quota in (0, len(rows)) or method == "random":
-            return rows[np.random.default_rng(own_seed).permutation(len(rows))[:quota]]
-        return rows[nearest_to_centres(pool.vectors[rows], quota, own_seed)]
-
-    return np.array(
-        [
-            np.concatenate([chosen(name, rows, seed + at) for name, rows in pool.members.items()])
-            for at in range(count)
-        ]
-    )
+    own: SelectionMethod = METHODS[method]()
+    return own.draw(pool, quotas, seed, count, results)

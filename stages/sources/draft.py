@@ -1,9 +1,13 @@
-"""An item whose answer cannot be settled until the rest of its column has been read."""
+"""What reading a source yields: first drafts, whose answers wait for their column, then items."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
 
 from ...core.errors import RowError
 from ...schemas.item import Fate, Item
+from ...schemas.source_recipe import Selector
 
 
 @dataclass(slots=True)
@@ -22,3 +26,15 @@ class Draft:
 
     def reject(self, error: RowError) -> None:
         self.item.drop(Fate.REJECTED, error.code, f"{self.item.origin}: {error.detail}")
+
+
+@dataclass
+class SourceItems:
+    items: list[Item]
+    notes: list[str] = field(default_factory=list)
+    # Role to field, as recognised or mapped alike in all of the source's files.
+    roles: dict[str, Selector] = field(default_factory=dict)
+    # A release's own typed columns, by `id`.
+    extras: pa.Table | None = None
+    # The files of further tables that its items need, by name.
+    tables: dict[str, Path] = field(default_factory=dict)

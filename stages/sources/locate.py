@@ -12,7 +12,7 @@ from ...core.storage.store import placed, pull
 from ...schemas.presets import PRESETS
 from ...schemas.source_recipe import Source
 from ..formats.archives import ARCHIVE_SUFFIXES, Archives, Member
-from ..formats.files import DATA_SUFFIXES, Files, absolute, find_files
+from ..formats.files import FORMATS, Files, absolute, find_files
 from ..formats.hub import download_files, local_folders, open_hub
 from ..formats.table import Table
 
@@ -103,7 +103,7 @@ def _own_archives(root: Path, source: Source) -> list[Path]:
 def _in_preset_folder(source: Source, root: Path, paths: list[Path]) -> Location:
     archives, patterns = Archives(paths), _table_patterns(source)
     for alike in patterns:
-        if data := _matches(root, alike, DATA_SUFFIXES):
+        if data := _matches(root, alike, tuple(FORMATS)):
             return Location(root, archives, Files(root, data, []))
     if member := next(filter(None, map(archives.named, chain(*patterns))), None):
         return Location(root, archives, packed_table=member)

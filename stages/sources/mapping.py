@@ -10,7 +10,6 @@ import numpy as np
 
 from ...core.errors import RowError, excerpt
 from ...core.hashing import digest
-from ...exchange.phystool.scene_rows import SCENE_READERS, fill_scene
 from ...schemas.item import IMAGE_MARKER, Item
 from ...schemas.source_recipe import Selector, Source
 from ..formats.table import Row, column_key
@@ -24,7 +23,6 @@ from .values import as_json, as_text, structured
 
 # Their fields stay in `meta` as well, because no item column holds them.
 _KEPT_IN_META = ("category", "group", "hint")
-_READERS = ROW_READERS | SCENE_READERS
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ class Mapper:
     def _fill(self, draft: Draft, row: Row, number: int) -> None:
         fields = Fields({FILE: self._file_fields, **row.fields}, self.found, row.exploded)
         item, own = draft.item, PresetRow(row.fields, self._path, number)
-        preset = _READERS[self.source.preset](own) if self.source.preset else {}
+        preset = ROW_READERS[self.source.preset](own) if self.source.preset else {}
 
         def value(role: str) -> Any:
             return fields.select(self.roles[role], role) if role in self.roles else preset.get(role)
@@ -84,7 +82,7 @@ class Mapper:
         item.source_id = _label(value("id"), "id")
         item.license = item.license or preset.get("license")
         # Read only now, so that a row with a bad key has its id in the ledger.
-        scene = preset["scene"]() if "scene" in preset else None
+        fill_key = preset["key"]() if "key" in preset else None
         item.question = _question(value("question"), value("hint"))
         options = structured(value("choices"))
         item.choices, draft.labels = read_choices(options)
@@ -102,8 +100,8 @@ class Mapper:
             item.answer_type, item.answer = "points", draft.written_answer
             scoring = {"metric": "share_in_mask", "coordinates": "unit"} | scoring
         item.scoring = as_json(scoring) if scoring else "{}"
-        if scene:
-            fill_scene(item, scene)
+        if fill_key:
+            fill_key(item)
         item.category = _label(value("category"), "category")
         if group := _label(value("group"), "group"):
             item.group_keys.append(digest(item.source, "group", group))

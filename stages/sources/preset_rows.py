@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...core.errors import RowError, excerpt
+from ...core.registry import Registry
 from ...schemas.item import LETTERS
 from .values import as_text, structured
 
@@ -213,15 +214,20 @@ def _embspatial(row: PresetRow) -> Roles:
     }
 
 
-ROW_READERS: dict[str, Callable[[PresetRow], Roles]] = {
-    "cosmos-reason1": _cosmos,
-    "erqa": _erqa,
-    "where2place": _where2place,
-    "vsi-bench": _vsi,
-    "omnispatial": _omnispatial,
-    "egoschema": _egoschema,
-    "blink": _blink,
-    "refspatial-bench": _refspatial,
-    "robospatial-home": _robospatial,
-    "embspatial-bench": _embspatial,
-}
+ROW_READERS: Registry[Callable[[PresetRow], Roles]] = Registry(
+    "preset",
+    {
+        "cosmos-reason1": _cosmos,
+        "erqa": _erqa,
+        "where2place": _where2place,
+        "vsi-bench": _vsi,
+        "omnispatial": _omnispatial,
+        "egoschema": _egoschema,
+        "blink": _blink,
+        "refspatial-bench": _refspatial,
+        "robospatial-home": _robospatial,
+        "embspatial-bench": _embspatial,
+        "phystool-bench": "exchange.phystool.scene_rows:phystool_row",
+        "photographs": "exchange.phystool.scene_rows:photograph_row",
+    },
+)

@@ -1,28 +1,25 @@
 """Read one source into items. Rows that cannot be used come back rejected, with a reason."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-
-import pyarrow as pa
+from typing import Protocol
 
 from ...core.errors import InputError, MissingSettingError, RowError, suggestion
 from ...core.hashing import digest, file_digest
+from ...core.registry import Registry
 from ...core.storage import store
-from ...exchange.agentic_mme.reader import read_tasks, task_corpus, task_digests, task_folder
-from ...exchange.phystool.scene_rows import scene_table
-from ...schemas.agent_tasks.key import CORPUS
-from ...schemas.item import Item
+from ...schemas.generators import GENERATOR_SETTINGS
 from ...schemas.presets import PRESETS
-from ...schemas.release import MANIFEST, is_release, read_manifest, table_file
+from ...schemas.release import MANIFEST, is_release
 from ...schemas.source_recipe import ItemRules, Selector, Source
-from ..formats.files import PICTURE_SUFFIXES, Files, open_file, open_pictures, printable, resolve
+from ..formats.files import PICTURE_SUFFIXES, Files, open_file, open_pictures, printable
 from ..formats.table import ReadOptions, Table, column_key
 from .answers import settle_answers
 from .columns import column_test, mapped_paths, recognise
-from .draft import Draft
+from .draft import Draft, SourceItems
 from .expand import exploded, joined_files, with_joins
 from .fields import FILE, expressions, field_paths
 from .identity import assign_ids, content_key, restore_whole_ids
@@ -30,32 +27,50 @@ from .locate import Location, locate, media_folders
 from .mapping import Mapper, consumed_columns
 from .markers import align_markers
 from .media import BlobStore, MediaReader
-from .release_source import read_release, release_corpus
 from .vlmevalkit import follow_picture_references
 
 IMAGE_FOLDER_QUESTION = "What is shown in this picture?"
 _ROWS_SAMPLED = 50
-# Their rows gave them a whole answer key.
-_SETTLED = ("points", "tools")
 
 
-@dataclass
-class SourceItems:
-    items: list[Item]
-    notes: list[str] = field(default_factory=list)
-    # Role to field, as recognised or mapped alike in all of the source's files.
-    roles: dict[str, Selector] = field(default_factory=dict)
-    # A release's own typed columns, by `id`.
-    extras: pa.Table | None = None
-    # The table of pages that its tasks search.
-    corpus: Path | None = None
+class FolderFormat(Protocol):
+    """A dataset that is a folder of its own design, and no table."""
+
+    def root(self, source: Source, base: Path) -> Path | None:
+        """The folder, if the source is one."""
+
+    def digests(self, root: Path) -> dict[str, str]: ...
+
+    def read(self, source: Source, base: Path, root: Path, blobs: BlobStore) -> SourceItems: ...
+
+
+FOLDER_FORMATS: Registry[Callable[[], FolderFormat]] = Registry(
+    "format",
+    {
+        "release": "stages.sources.release_source:ReleaseFolder",
+        "agentic-mme": "exchange.agentic_mme.reader:TaskFolder",
+    },
+)
+# By preset, what is done to a table before its rows are read.
+_PREPARERS: Registry[Callable[[Table, Source], Table]] = Registry(
+    "preset",
+    {
+        "phystool-bench": "exchange.phystool.scene_rows:with_inputs",
+        "photographs": "exchange.phystool.scene_rows:noting_distractors",
+    },
+)
+
+
+def known_folder(source: Source, base: Path) -> tuple[FolderFormat, Path] | None:
+    formats = (own() for own in FOLDER_FORMATS.values())
+    return next(((own, root) for own in formats if (root := own.root(source, base))), None)
 
 
 class NoQuestionError(MissingSettingError):
     def __init__(self, name: str, columns: list[str]) -> None:
         remedy = 'Set `columns: {question: NAME}`, or a template such as "Is {caption} true?".'
-        if {"history", "stats"} <= set(columns):
-            remedy = "If these are VisGym's episodes, name the file in `gym.episode_files`."
+        advice = (own.advice_on(columns) for own in GENERATOR_SETTINGS.values())
+        remedy = next(filter(None, advice), remedy)
         super().__init__(
             f"{name}: no question column among {', '.join(columns[:40]) or 'its columns'}. {remedy}"
         )
@@ -63,11 +78,8 @@ class NoQuestionError(MissingSettingError):
 
 def input_digests(source: Source, base: Path) -> dict[str, str]:
     """The hash of every file that reading this source depends on."""
-    if source.path and is_release(folder := resolve(base, source.path)):
-        names = ["manifest.json", *read_manifest(folder).data_files(), table_file(CORPUS)]
-        return {name: file_digest(folder / name) for name in names if (folder / name).is_file()}
-    if root := task_folder(source, base):
-        return task_digests(root)
+    if folder := known_folder(source, base):
+        return folder[0].digests(folder[1])
     location = locate(source, base)
     digests = {
         table.name: digest([file_digest(path) for path in files])
@@ -99,15 +111,12 @@ def keeps_missing_media(source: Source, base: Path) -> bool:
 
 
 def read_source(source: Source, base: Path, blobs: BlobStore) -> SourceItems:
-    if source.path and is_release(folder := resolve(base, source.path)):
-        items, extras = read_release(source, folder, blobs)
-        return SourceItems(items, extras=extras, corpus=release_corpus(folder, items))
-    if root := task_folder(source, base):
-        items = read_tasks(source, base, root, notes := list[str]())
-        return SourceItems(items, notes, corpus=task_corpus(root))
+    if folder := known_folder(source, base):
+        return folder[0].read(source, base, folder[1], blobs)
     reader = _Reader(source, base, blobs)
     drafts = reader.drafts()
-    unsettled = [d for d in drafts if d.item.fate is None and d.item.answer_type not in _SETTLED]
+    # A row that gave its item a whole key has also given it a type.
+    unsettled = [d for d in drafts if d.item.fate is None and d.item.answer_type == "text"]
     for name, rules in source.rules_by_part().items():
         settle_answers(
             [draft for draft in unsettled if draft.item.part == name],
@@ -145,7 +154,9 @@ def source_tables(
         if files.pictures:
             yield open_pictures(files)
         for path in files.data:
-            table = scene_table(open_file(path, files.name(path), options), source)
+            table = open_file(path, files.name(path), options)
+            if source.preset and source.preset in _PREPARERS:
+                table = _PREPARERS[source.preset](table, source)
             yield with_joins(table, source, base)
 
 

@@ -8,24 +8,40 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...core.errors import InputError
-from ...core.hashing import digest
-from ...schemas.agent_tasks.key import CORPUS
+from ...core.hashing import digest, file_digest
 from ...schemas.item import Item, Medium
-from ...schemas.release import ITEM_SCHEMA
+from ...schemas.kinds import extra_tables
+from ...schemas.release import ITEM_SCHEMA, MANIFEST, is_release, table_file
 from ...schemas.release_reader import Release, StoredRow
 from ...schemas.source_recipe import Source
+from ..formats.files import resolve
+from .draft import SourceItems
 from .media import BlobStore
 
 _APPLICABLE = {"name", "path", "split", "license", "missing_media", "max_rejected", "description"}
 
 
-def read_release(
-    source: Source, folder: Path, blobs: BlobStore
-) -> tuple[list[Item], pa.Table | None]:
+class ReleaseFolder:
+    def root(self, source: Source, base: Path) -> Path | None:
+        return own if source.path and is_release(own := resolve(base, source.path)) else None
+
+    def digests(self, root: Path) -> dict[str, str]:
+        tables = (table_file(name) for name, own in extra_tables().items() if own.needed)
+        names = [MANIFEST, *Release.open(root).manifest.data_files(), *tables]
+        return {name: file_digest(root / name) for name in names if (root / name).is_file()}
+
+    def read(self, source: Source, base: Path, root: Path, blobs: BlobStore) -> SourceItems:
+        items, extras = _read(source, release := Release.open(root), blobs)
+        needed = (name for name, own in extra_tables(items).items() if own.needed)
+        tables = {name: path for name in needed if (path := release.table(name))}
+        return SourceItems(items, extras=extras, tables=tables)
+
+
+def _read(source: Source, release: Release, blobs: BlobStore) -> tuple[list[Item], pa.Table | None]:
     """The items, and the columns that the release has beyond the item record."""
     if ignored := sorted(source.model_dump(exclude_defaults=True).keys() - _APPLICABLE):
         raise InputError(f"`{ignored[0]}` does not apply to a release. Remove it.")
-    release, splits = Release.open(folder), sorted(set(source.splits), key=str)
+    folder, splits = release.folder, sorted(set(source.splits), key=str)
     rows = (row for split in splits for row in release.rows(split))
     items = [_item(source, row, blobs) for row in rows]
     files = [folder / name for split in splits for name in release.manifest.data_files(split)]
@@ -34,11 +50,6 @@ def read_release(
         return items, None
     extras = pa.concat_tables([pq.read_table(path, columns=own) for path in files])
     return items, extras.append_column("id", pa.array([item.id for item in items], pa.string()))
-
-
-def release_corpus(folder: Path, items: list[Item]) -> Path | None:
-    needed = any(item.answer_type == "trace" for item in items)
-    return Release.open(folder).table(CORPUS) if needed else None
 
 
 def _item(source: Source, stored: StoredRow, blobs: BlobStore) -> Item:

@@ -13,17 +13,17 @@ from typing import Any
 from ...core.errors import InputError, MissingSettingError
 from ...core.media.media_roots import Confinement, is_home_or_above
 from ...core.storage.store import is_url
-from ...exchange.agentic_mme.reader import task_folder
 from ...schemas.item import Item, Medium
-from ...schemas.presets import PHYSTOOL_LABELS
+from ...schemas.presets import PRESETS
 from ...schemas.release import is_release
 from ...schemas.source_recipe import Source
-from ..formats.files import DATA_SUFFIXES, PICTURE_SUFFIXES, find_files
+from ..formats.files import FORMATS, PICTURE_SUFFIXES, find_files
 from .check import refuse_outside
 from .columns import recognise
+from .draft import SourceItems
 from .locate import locate
 from .media import BlobStore
-from .read import SourceItems, picture_column, read_source, source_tables, table_columns
+from .read import known_folder, picture_column, read_source, source_tables, table_columns
 from .rejections import outside_notes, unexpected_rejections
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -68,7 +68,7 @@ def unused_name(stem: str, taken: Sequence[str]) -> str:
 
 def is_hub_id(written: str, base: Path) -> bool:
     path = base / Path(written).expanduser()
-    looks_local = path.exists() or path.parent.exists() or path.suffix.lower() in DATA_SUFFIXES
+    looks_local = path.exists() or path.parent.exists() or path.suffix.lower() in FORMATS
     return bool(_HUB_ID.fullmatch(written)) and not looks_local
 
 
@@ -82,9 +82,10 @@ def find_source(written: str, recipe_folder: Path) -> Survey:
     own = path.is_file() and not _GENERIC_STEM.fullmatch(path.stem.lower())
     relative = Path(os.path.relpath(path.absolute(), recipe_folder)).as_posix()
     settings = {"path": written if Path(written).is_absolute() or is_url(written) else relative}
-    tables = (path, path / PHYSTOOL_LABELS, path / "data" / PHYSTOOL_LABELS)
-    if any(table.name == PHYSTOOL_LABELS and table.is_file() for table in tables):
-        return Survey("phystool-bench", {"preset": "phystool-bench"} | settings)
+    for name, preset in PRESETS.items():
+        for file in preset.files if preset.recognised else ():
+            if (path / file).is_file() or (path.name == file and path.is_file()):
+                return Survey(name, {"preset": name} | settings)
     return Survey(_name(path.stem if own else root.name), settings)
 
 
@@ -96,8 +97,7 @@ def read_unaided(
     survey: Survey, source: Source, base: Path, blobs: BlobStore
 ) -> tuple[Source, SourceItems]:
     """With the columns that `init` would add to those that the source names."""
-    is_known = source.preset or task_folder(source, base)
-    if not (is_known or (source.path and is_release(base / source.path))):
+    if not (source.preset or known_folder(source, base)):
         settings = source.model_dump()
         columns = _columns(survey, source, base) | settings["columns"]
         source = Source.model_validate(settings | {"columns": columns})

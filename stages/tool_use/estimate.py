@@ -32,8 +32,6 @@ _REPLY_TOKENS = {
     "describe": (300, 520),
     "QC-III": (110, 240),
 }
-# OpenAI's models choose a quality, from medium to high; Gemini's have one count for a size.
-_PICTURE_TOKENS = {"openai": (1056, 6240), "gemini": (1120, 1290), "diffusers": (0, 0)}
 
 
 def remaining(progress: Progress) -> dict[int, int]:
@@ -108,7 +106,7 @@ def estimate_scenes(
     if models.has("renderer"):
         if models.has("writer"):
             add_for_each_scene("describe", description_request(context, scene, 0))
-        tokens = _PICTURE_TOKENS[models.endpoints["renderer"].provider]
+        tokens = models.endpoints["renderer"].provider.picture_tokens
         add_for_each_scene("draw", draw_request(context, scene, 0), tokens)
     if models.has("inspector"):
         for request in inspection_requests(context, scene, "typical decoy", 0):

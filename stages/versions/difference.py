@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...core.hashing import file_digest
-from ...schemas.recipe import Recipe
+from ...schemas.recipe import recipe_model
 from ...schemas.release import MANIFEST, Manifest
 from ...schemas.release_reader import Release
 from .changes import compare
@@ -54,7 +54,7 @@ def release_difference(old: Path, new: Path) -> dict[str, Any]:
 def _resolved(manifest: Manifest) -> dict[str, Any]:
     """With today's defaults, so that a key which one release predates is no difference."""
     try:
-        return Recipe.model_validate(manifest.recipe).model_dump(mode="json")
+        return recipe_model().model_validate(manifest.recipe).model_dump(mode="json")
     except ValidationError:
         return manifest.recipe
 

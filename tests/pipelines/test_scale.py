@@ -11,9 +11,9 @@ import pyarrow as pa
 import pytest
 from support import embedded_rows, table
 
-from benchloom.pipelines.steps.build import Build
 from benchloom.pipelines.steps.ingest import Ingested
 from benchloom.pipelines.steps.item_files import load_embeddings, load_items, save_items
+from benchloom.pipelines.steps.state import Build
 from benchloom.schemas.item import Item, Medium
 from benchloom.stages import embedding, vectors
 from benchloom.stages.formats.arrow_rows import arrow_table

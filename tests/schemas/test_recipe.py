@@ -1,7 +1,7 @@
 import pytest
 
 from benchloom.api import InputError
-from benchloom.schemas.recipe import Recipe
+from benchloom.schemas.recipe import recipe_model
 from benchloom.schemas.recipe_file import load_recipe
 
 BASE = "sources:\n  - name: a\n    path: a.csv\n"
@@ -104,4 +104,4 @@ def test_the_manifests_recipe_means_the_same_when_read_again(project):
         "    columns: {images: null, question: [a, b]}\n  - {preset: blink, path: b}\n"
         "dimensions: {given: a2eval, model: 'openai:m'}",
     )
-    assert Recipe.model_validate(recipe.model_dump(mode="json")) == recipe
+    assert recipe_model().model_validate(recipe.model_dump(mode="json")) == recipe

@@ -30,8 +30,8 @@ cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
 def shrink_shares(patch):
     """So that two items make two shares."""
-    patch.setattr("benchloom.pipelines.simulated.generation._SHARE_PLACES", 1)
-    patch.setattr("benchloom.pipelines.agent_tasks.generation._SHARE_TASKS", 1)
+    patch.setattr("benchloom.pipelines.simulated.tabletop.TabletopGenerator.share_size", 1)
+    patch.setattr("benchloom.pipelines.agent_tasks.generator._SHARE_TASKS", 1)
 
 
 def _note_work(dask_worker):

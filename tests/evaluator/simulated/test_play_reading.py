@@ -130,7 +130,7 @@ def test_a_plan_is_read_in_any_usual_form(form):
 )
 def test_what_is_no_whole_plan_is_a_format_error(form):
     outcome = plan_outcome(planned(), filled(form))
-    assert (outcome.status, outcome.score, outcome.play.cause) == ("unparsed", 0, "format_error")
+    assert (outcome.status, outcome.score, outcome.result.cause) == ("unparsed", 0, "format_error")
 
 
 def test_a_step_that_is_not_understood_keeps_its_place():
@@ -177,7 +177,7 @@ def test_plans_get_an_edit_score_and_are_replayed():
 
     def judged(actions):
         outcome = plan_outcome(own, plan_reply(actions))
-        return pytest.approx(outcome.score), outcome.play.cause
+        return pytest.approx(outcome.score), outcome.result.cause
 
     assert first != last
     assert judged(first) == judged(last) == (1, None)
@@ -190,7 +190,7 @@ def test_plans_get_an_edit_score_and_are_replayed():
 
 
 def result(own, texts):
-    return episode_outcome(own, SavedReply("\n".join(texts))).play
+    return episode_outcome(own, SavedReply("\n".join(texts))).result
 
 
 def test_the_tabletop_passes_only_on_goal_few_invalid_steps_and_the_cap():

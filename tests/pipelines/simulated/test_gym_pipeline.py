@@ -13,7 +13,7 @@ from support.play import visgym_episode
 from benchloom import api
 from benchloom.core.errors import InputError
 from benchloom.exchange.visgym.reader import episode_files, read_episodes
-from benchloom.schemas.recipe import Recipe
+from benchloom.schemas.recipe import recipe_model
 from benchloom.schemas.simulated.key import Start
 from benchloom.schemas.simulated.recipe import Gym
 from benchloom.stages.simulated.gym import Drawing, demonstration
@@ -216,7 +216,9 @@ def test_a_fault_in_the_recipe_names_its_remedy(project, gym, message):
 
 
 def test_tasks_may_be_written_as_visgym_writes_them():
-    recipe = Recipe(pipeline="gym", name="g", gym={"tasks": ["Maze_2D/easy", "fetch_reach"]})
+    recipe = recipe_model()(
+        pipeline="gym", name="g", gym={"tasks": ["Maze_2D/easy", "fetch_reach"]}
+    )
     assert recipe.gym.tested == {"maze_2d": ["easy"], "fetch_reach": ["single"]}
-    assert Recipe.model_validate(recipe.model_dump(mode="json")) == recipe
+    assert recipe_model().model_validate(recipe.model_dump(mode="json")) == recipe
     assert sum(map(len, Gym().tested.values())) == 31

@@ -210,7 +210,11 @@ def test_a_damaged_release_is_reported_and_not_refused(built, tmp_path):
     for check, at in (wanted | {"broken_media": 5, "duplicate_id": -1, "split_leak": -1}).items():
         assert rows[at]["source_id"] in flagged(result, check, "error"), check
     messages = " ".join(finding["message"] for finding in result.findings)
-    for said in ("ledger.parquet is missing", "is not in the manifest", "cannot be read as items"):
+    for said in (
+        "ledger.parquet is missing",
+        "is not in the manifest",
+        "not a readable Parquet file",
+    ):
         assert said in messages
 
 

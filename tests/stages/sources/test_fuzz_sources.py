@@ -25,7 +25,7 @@ from benchloom.core.hashing import file_digest
 from benchloom.pipelines.steps.ingest import save_shards
 from benchloom.schemas.item import LETTERS
 from benchloom.stages.formats.delimited import _records
-from benchloom.stages.sources.read import SourceItems
+from benchloom.stages.sources.draft import SourceItems
 
 ROWS = [
     {"id": "1", "question": "Which?", "choices": "['a', 'b']", "answer": "B", "image": "a.png"},

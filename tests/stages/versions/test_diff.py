@@ -85,5 +85,5 @@ def test_pictures_are_never_read_and_a_damaged_file_is_named(tmp_path):
     found = api.diff(STORED, copy)
     assert (found.counts["unchanged"], found.recipe, found.sources["changed"]) == (4, {}, {})
     pq.write_table(pa.table({"other": [1]}), copy / "ledger.parquet")
-    with pytest.raises(api.InputError, match=r"ledger\.parquet is missing or damaged"):
+    with pytest.raises(api.InputError, match=r"ledger\.parquet is damaged"):
         api.diff(STORED, copy)

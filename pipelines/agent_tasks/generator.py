@@ -22,14 +22,17 @@ from ...schemas.item import Item
 from ...stages.agent_tasks.metrics import trace_figures
 from ...stages.agent_tasks.pictures import chosen_pictures
 from ...stages.dimensions.estimate import estimate_calls
+from ...stages.sources.draft import SourceItems
 from ...stages.sources.media import BlobStore
-from ...stages.sources.read import SourceItems
-from ..runtime.cache import save
+from ..generator import Generator
+from ..runtime.cache import Output
 from ..runtime.context import Context
+from ..runtime.transforms import each, spread, together
 from ..steps import versions
 from ..steps.ingest import Ingested, Shard, made_with_blobs, save_shards
 from ..steps.item_files import save_items
 from ..steps.language import asking, provenance
+from ..steps.outputs import GENERATED, Generated
 from ..steps.pieces import Piece, in_order, items_of, shards_named
 from ..steps.preview import items_by_source, report
 from . import rollouts
@@ -41,16 +44,39 @@ if TYPE_CHECKING:
 _SHARE_TASKS = 15
 _SHARE_PICTURES = 100
 _CORPUS_FILE = f"{CORPUS}.parquet"
+_SERVED = Output[dict[str, list[str]]]("served", dict[str, list[str]])
+_STAMPS = Output[dict[str, str]]("prompts", dict[str, str])
 
 
-def _settings(context: Context) -> Traces:
-    assert context.recipe.traces
-    return context.recipe.traces
+class TaskGenerator(Generator[Traces]):
+    settings_type = Traces
+
+    def shards(self, start: Any, context: Context, dry_run: bool) -> Any:
+        if self.settings.model:
+            shares = each(start, "Share pictures", share_pictures, context)
+            shares = spread(shares, "Draft tasks", draft, context)
+        else:
+            # Drawn tasks need not be made again when only the rollouts change.
+            context = context.with_section(self.settings.model_copy(update={"rollouts": None}))
+            shares = each(start, "Corpus", write_corpus, context)
+            shares = spread(shares, "Draw tasks", draw, context)
+        return together(shares, "Tasks", finish, context)
+
+    def before_writing(self, builds: Any, context: Context) -> Any:
+        if not rollouts.settings_of(context):
+            return builds
+        return each(builds, "Roll out", rollouts.roll_out, context)
+
+    def estimate(self, context: Context, ingested: Ingested) -> list[dict[str, Any]]:
+        return rollouts.estimate(context, ingested)
+
+    def preview(self, context: Context, ingested: Ingested) -> Iterator[None]:
+        return preview_drafts(context, ingested)
 
 
 def write_corpus(context: Context, _: object) -> Iterator[Piece]:
     """It comes first, because each reference trace is replayed against all of it."""
-    settings, seed = _settings(context), context.recipe.seed
+    settings, seed = context.section(Traces), context.recipe.seed
 
     def compute(folder: Path) -> None:
         from ...agent_tools.web.corpus import corpus_table
@@ -61,7 +87,6 @@ def write_corpus(context: Context, _: object) -> Iterator[Piece]:
         documents = sorted((d for own in layouts for d in own.documents), key=lambda d: d.url)
         if documents:
             pq.write_table(corpus_table(documents), folder / _CORPUS_FILE)
-        save(folder, "documents", len(documents))
 
     corpus = context.stage(CORPUS, [settings.model_dump(), seed], compute)
     firsts = range(0, settings.tasks, _SHARE_TASKS)
@@ -77,7 +102,7 @@ def _corpus(path: Path) -> "Corpus | None":
 
 
 def draw(context: Context, piece: Piece) -> Iterator[Piece]:
-    settings, seed, corpus = _settings(context), context.recipe.seed, piece.basis
+    settings, seed, corpus = context.section(Traces), context.recipe.seed, piece.basis
     places = settings.places[piece.number : piece.number + _SHARE_TASKS]
     assert corpus
 
@@ -96,7 +121,7 @@ def draw(context: Context, piece: Piece) -> Iterator[Piece]:
 
 
 def finish(context: Context, pieces: list[Piece]) -> Iterator[Shard]:
-    settings, pieces = _settings(context), in_order(pieces)
+    settings, pieces = context.section(Traces), in_order(pieces)
     corpus = pieces[0].basis
 
     def compute(folder: Path) -> None:
@@ -105,22 +130,25 @@ def finish(context: Context, pieces: list[Piece]) -> Iterator[Shard]:
         short = f"{kept:,} tasks passed the gates, of the {settings.tasks:,} that were asked for"
         pictures = {m.reference: m.key for item in items for m in item.media if m.reference}
         table = next(corpus.folder.glob(_CORPUS_FILE), None) if corpus else None
-        made_items = SourceItems(items, [short] * (kept < settings.tasks), corpus=table)
+        made_items = SourceItems(
+            items, [short] * (kept < settings.tasks), tables={CORPUS: table} if table else {}
+        )
         save_shards(folder, made_items, pictures)
-        made: dict[str, Any] = {"figures": {TRACES: trace_figures(items, not settings.model)}}
-        if settings.model:
-            made |= _credits(context, pieces)
-        save(folder, "generation", made)
+        made = _credits(context, pieces) if settings.model else Generated()
+        figures = {TRACES: trace_figures(items, not settings.model)}
+        GENERATED.save(folder, replace(made, figures=figures))
 
     key = [[piece.made.digest for piece in pieces], corpus and corpus.digest, settings.model_dump()]
     yield from shards_named(context, TRACES, context.stage(TRACES, key, compute))
 
 
-def _credits(context: Context, pieces: list[Piece]) -> dict[str, Any]:
+def _credits(context: Context, pieces: list[Piece]) -> Generated:
     served: dict[str, set[str]] = {}
-    for role, names in (pair for own in pieces for pair in own.made.load("served").items()):
+    for role, names in (pair for own in pieces for pair in _SERVED.load(own.made).items()):
         served.setdefault(role, set()).update(names)
-    return {"models": provenance(context.crew, served), "prompts": pieces[0].made.load("prompts")}
+    return Generated(
+        models=provenance(context.generator_models, served), prompts=_STAMPS.load(pieces[0].made)
+    )
 
 
 @contextmanager
@@ -129,20 +157,21 @@ def _drafter(context: Context, offline: bool = False) -> Iterator["Drafter"]:
 
     with asking(context, offline) as client:
         yield Drafter(
-            _settings(context), RoleModels(client, context.crew, context.recipe.failures.retry)
+            context.section(Traces),
+            RoleModels(client, context.generator_models, context.recipe.failures.retry),
         )
 
 
 def _subjects(context: Context, part: slice) -> list["Subject"]:
     from ...stages.agent_tasks.drafting import Subject
 
-    chosen = chosen_pictures(_settings(context), context.base, context.recipe.seed)[part]
+    chosen = chosen_pictures(context.section(Traces), context.base, context.recipe.seed)[part]
     return [Subject.of(name, path) for name, path in chosen]
 
 
 def _share_count(context: Context) -> int:
-    pictures = chosen_pictures(_settings(context), context.base, context.recipe.seed)
-    return context.share_count(len(pictures), _SHARE_PICTURES, context.crew)
+    pictures = chosen_pictures(context.section(Traces), context.base, context.recipe.seed)
+    return context.share_count(len(pictures), _SHARE_PICTURES, context.generator_models)
 
 
 def share_pictures(context: Context, _: object) -> Iterator[Piece]:
@@ -162,8 +191,8 @@ def draft(context: Context, piece: Piece) -> Iterator[Piece]:
 
     def compute(folder: Path, _: BlobStore) -> None:
         save_items(folder / "items.parquet", items)
-        save(folder, "served", served)
-        save(folder, "prompts", stamps)
+        _SERVED.save(folder, served)
+        _STAMPS.save(folder, stamps)
 
     key = [list(map(asdict, items)), served, stamps]
     yield replace(piece, entry=made_with_blobs(context, "drafts", key, compute))
@@ -179,7 +208,7 @@ def preview_drafts(context: Context, ingested: Ingested) -> Iterator[None]:
                 items += subject.items
                 continue
             due.append(subject)
-            items += subject.stand_ins(_settings(context).per_picture)
+            items += subject.stand_ins(context.section(Traces).per_picture)
         estimate, sources = drafter.estimate(due), items_by_source(context, ingested)
         sources[TRACES] = items
         if context.models:

@@ -1,29 +1,20 @@
-"""Run a graph on a Beam runner, and turn what happened into a result or an error."""
+"""Open a Beam runner, and run a graph on it."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners import create_runner
 
-from ..core.errors import BenchloomError, InputError
-from ..core.storage import store
-from ..schemas.recipe import Recipe
-from .graph import curate
-from .runtime.cache import StageCache
-from .runtime.context import Context
-from .runtime.journal import Journal, Observed, OnProgress, following
-from .runtime.worker_checks import expectations
-from .steps import language, versions
-from .steps.embed import pin
-from .steps.engines import usable_hardware
-from .tool_use.graph import tools
+from ...core.errors import BenchloomError, InputError
+from .context import Context
+from .journal import OnProgress
+from .worker_checks import expectations
 
 
 def _local_runner() -> Any:
@@ -59,7 +50,7 @@ def opened_engine(
             raise InputError(
                 "Dask is not installed. In Benchloom's folder, run: pip install '.[dask]'"
             )
-        from .runtime.dask_runner import connected
+        from .dask_runner import connected
 
         with connected(workers, options, on_progress) as cluster:
             machines = cluster.machines()
@@ -82,7 +73,7 @@ def _pipeline(runner: Any, options: Sequence[str]) -> Any:
         raise InputError(f"the options after -- were refused. {error}") from None
 
 
-def _admit_workers(engine: Engine, context: Context) -> Context:
+def admit_workers(engine: Engine, context: Context) -> Context:
     if engine.is_local:
         return context
     context = replace(context, machines=engine.machines, expected=expectations(context))
@@ -91,7 +82,7 @@ def _admit_workers(engine: Engine, context: Context) -> Context:
     return context
 
 
-def _run(pipeline: Any) -> None:
+def run_graph(pipeline: Any) -> None:
     """A failure that a worker could not put in the journal arrives as the runner wraps it."""
     try:
         pipeline.run().wait_until_finish()
@@ -103,51 +94,3 @@ def _run(pipeline: Any) -> None:
             raise
         kind, message = found[-1]
         raise (InputError if kind == "Input" else BenchloomError)(message) from None
-
-
-def run_build(
-    recipe: Recipe,
-    base: Path,
-    out: Path,
-    cache: StageCache,
-    engine: Engine,
-    dry_run: bool,
-    on_progress: OnProgress | None,
-) -> Observed:
-    hardware = usable_hardware(recipe)
-    cache.sweep()
-    scratch = cache.scratch()
-    journal, pipeline = Journal(scratch / "journal"), engine.pipeline
-    context = Context(recipe, base, out, cache, journal, engine.workers, hardware=hardware)
-    detector = recipe.tools and recipe.tools.detector
-    try:
-        context = replace(
-            context,
-            earlier=versions.set_aside(context),
-            models=language.role_models(context, recipe.dimensions.roles()),
-            crew=language.role_models(context, recipe.crew_roles()),
-            detector=pin(context, "detector", detector) if detector else None,
-        )
-        if context.endpoints:
-            language.require_ready(context, dry_run)
-        pays = context.endpoints and not dry_run
-        with language.taking_turn(context, on_progress) if pays else nullcontext():
-            with following(context.journal, on_progress) as observed:
-                context = _admit_workers(engine, context)
-                (tools if recipe.tools else curate)(pipeline, context, dry_run)
-                _run(pipeline)
-            if context.endpoints:
-                observed.spend = language.close_run(context, dry_run)
-    finally:
-        with suppress(BenchloomError):
-            store.delete_folder(scratch)
-    if observed.failure:
-        kind = (
-            InputError if observed.failure["exit_code"] == InputError.exit_code else BenchloomError
-        )
-        raise kind(observed.failure["message"])
-    if observed.result is None:
-        raise BenchloomError(
-            "the runner stopped before the last stage. Run the build again to resume."
-        )
-    return observed

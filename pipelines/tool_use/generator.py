@@ -1,10 +1,11 @@
-"""The dry run of the `tools` pipeline: the bank, the queries that are given, and the cost."""
+"""The generator of scenes. Its dry run gives the bank, the queries that are given, and the cost."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from ...models.chat.client import NotStoredError, UnusableReplyError
-from ...schemas.tool_use.recipe import SCENES
+from ...schemas.tool_use.recipe import SCENES, Tools
 from ...stages.dimensions.estimate import estimate_calls
 from ...stages.sources.rejections import require_usable
 from ...stages.tool_use import rounds
@@ -13,7 +14,9 @@ from ...stages.tool_use.metrics import bank_figures, picture_notes
 from ...stages.tool_use.progress import Progress
 from ...stages.tool_use.queries import settle_queries
 from ...stages.tool_use.scene_context import SceneContext
+from ..generator import Generator
 from ..runtime.context import Context
+from ..runtime.transforms import each, spread, together
 from ..steps import versions
 from ..steps.ingest import Ingested
 from ..steps.language import has_replies
@@ -21,11 +24,27 @@ from ..steps.preview import items_by_source, report
 from . import generation
 
 
-def preview_scenes(context: Context, ingested: Ingested) -> Iterator[None]:
-    settings, recipe = generation.settings_of(context), context.recipe
+class SceneGenerator(Generator[Tools]):
+    settings_type = Tools
+
+    def shards(self, start: Any, context: Context, dry_run: bool) -> Any:
+        state = each(start, "Tool bank", generation.start, context)
+        # A Beam graph has no loop. A round that finds the quotas met passes straight through.
+        for number in self.settings.round_numbers:
+            shares = each(state, f"Draft {number}", generation.draft, context)
+            shares = spread(shares, f"Make {number}", generation.make, context)
+            state = together(shares, f"Close {number}", generation.close, context)
+        return each(state, "Scenes", generation.finish, context)
+
+    def preview(self, context: Context, ingested: Ingested) -> Iterator[None]:
+        return _preview(context, ingested)
+
+
+def _preview(context: Context, ingested: Ingested) -> Iterator[None]:
+    settings, recipe = context.section(Tools), context.recipe
     progress, estimate = generation.first_progress(context), []
     with generation.scene_context(context, progress, offline=True) as work:
-        if context.crew:
+        if context.generator_models:
             bank_ready = has_replies(context) and _replay(work, progress)
             if not (bank_ready or settings.widen):
                 rounds.require_enough_tools(work, progress)
@@ -37,20 +56,20 @@ def preview_scenes(context: Context, ingested: Ingested) -> Iterator[None]:
             scenes = rounds.draft(work, progress, 1)
             settle_queries(work, scenes)
         made = [scene.item(work.bank, work.blobs, None) for scene in scenes]
-        if not context.crew:
+        if not context.generator_models:
             require_usable(SCENES, made)
         sources = items_by_source(context, ingested) | {SCENES: made}
         if context.models:
             everything = [item for items in sources.values() for item in items]
             pool = [item for item in everything if item.fate is None]
-            unvoted = versions.foreseen_heritage(context, everything, made).due(pool)
+            unvoted = versions.foreseen(context, everything, made).due(pool)
             settled = versions.carried_dimensions(context)
             client = work.models.client
             estimate += estimate_calls(client, context.models, recipe, pool, unvoted, settled)
         report(
             context,
             sources,
-            SCENES if context.crew else "",
+            SCENES if context.generator_models else "",
             estimate=estimate,
             warnings=ingested.notes(recipe.free_sources)
             + progress.notes

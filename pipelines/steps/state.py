@@ -1,15 +1,18 @@
 """What passes from step to step once the items are embedded."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from ...schemas.dimensions import Agreement, Assignment, DimensionSet
+from ...schemas.dimensions import Assignment, DimensionSet
 from ...schemas.item import Fate, Item
 from ...stages.release.contents import Contents
 from ...stages.versions.carried_over import SPLIT_CONFLICT, CarriedOver
 from ..runtime.cache import CacheEntry
 from ..runtime.context import Context
-from . import versions
+from . import outputs, versions
 from .embed import Embedded
+
+_UNSET = CacheEntry(Path("unset"), "")
 
 
 @dataclass
@@ -28,14 +31,25 @@ class Build:
     """References to what the stages so far have decided."""
 
     embedded: Embedded
-    entries: dict[str, CacheEntry] = field(default_factory=dict)
+    # Each is set by its step.
+    deduplicated: CacheEntry = _UNSET
+    defined: CacheEntry = _UNSET
+    voted: CacheEntry = _UNSET
+    selected: CacheEntry = _UNSET
+    split: CacheEntry = _UNSET
+    validated: CacheEntry = _UNSET
+    audited: CacheEntry = _UNSET
+    # What generators add once the splits are known.
+    added: tuple[CacheEntry, ...] = ()
     _loaded: _Loaded = field(default_factory=_Loaded, repr=False, compare=False)
 
-    def then(self, stage: str, entry: CacheEntry) -> "Build":
-        return replace(self, entries=self.entries | {stage: entry})
+    @property
+    def labelled_key(self) -> list[str]:
+        return [entry.digest for entry in (self.deduplicated, self.defined, self.voted)]
 
-    def key(self, *stages: str) -> list[str]:
-        return [self.entries[stage].digest for stage in stages]
+    @property
+    def split_key(self) -> list[str]:
+        return [*self.labelled_key, self.selected.digest, self.split.digest]
 
     def usable(self) -> list[Item]:
         """Later steps get the same objects, so none may change them."""
@@ -44,8 +58,8 @@ class Build:
         return [item for item in self._loaded.items if item.fate is None]
 
     def pool(self) -> list[Item]:
-        duplicates = self.entries["deduplicate"].load("duplicates")
-        dropped = duplicates | self.entries["deduplicate"].load("left_out")
+        found = outputs.DROPPED.load(self.deduplicated)
+        dropped = found.duplicates.keys() | found.left_out.keys()
         return [item for item in self.usable() if item.id not in dropped]
 
     def carried_over(self, context: Context) -> CarriedOver:
@@ -56,13 +70,13 @@ class Build:
         return self.carried_over(context).due(self.pool())
 
     def dimensions(self) -> DimensionSet:
-        return DimensionSet.model_validate(self.entries["dimensions"].load("dimensions"))
+        return outputs.DIMENSIONS.load(self.defined)
 
     def assignments(self) -> dict[str, Assignment]:
         """Items with equal votes share one object."""
-        stored = self.entries["vote"].load("assignments")
-        distinct = list(map(Assignment.model_validate_json, stored["distinct"]))
-        return {item: distinct[number] for item, number in stored["items"].items()}
+        stored = outputs.VOTES.load(self.voted)
+        distinct = list(map(Assignment.model_validate_json, stored.distinct))
+        return {item: distinct[number] for item, number in stored.numbers.items()}
 
     def contents(self) -> Contents:
         if self._loaded.contents is None:
@@ -72,10 +86,9 @@ class Build:
         return self._loaded.contents
 
     def _with_fates(self, items: list[Item]) -> Contents:
-        duplicates = self.entries["deduplicate"].load("duplicates")
-        selection = self.entries["select"].load("selection")
-        failures = self.entries["vote"].load("failures")
-        left_out = self.entries["deduplicate"].load("left_out")
+        dropped, voting = outputs.DROPPED.load(self.deduplicated), outputs.VOTING.load(self.voted)
+        duplicates, left_out, failures = dropped.duplicates, dropped.left_out, voting.failures
+        selection = outputs.SELECTION.load(self.selected)
         for item in items:
             # A duplicate has no twin in the pool if that got no label, and shares its fate.
             voted = duplicates[item.id][0] if item.id in duplicates else item.id
@@ -89,15 +102,13 @@ class Build:
             elif item.id in duplicates:
                 item.twin, code, detail = duplicates[item.id]
                 item.drop(Fate.DUPLICATE, code, detail)
-            elif item.id in selection["reasons"]:
-                item.fate, item.reason = Fate.NOT_SELECTED.value, selection["reasons"][item.id]
-            elif item.id in selection["weights"]:
+            elif item.id in selection.reasons:
+                item.fate, item.reason = Fate.NOT_SELECTED.value, selection.reasons[item.id]
+            elif item.id in selection.weights:
                 item.fate = Fate.KEPT.value
-        groups = self.entries["deduplicate"].load("groups")
-        splits = self.entries["split"].load("splits")
+        groups, splits = outputs.GROUPS.load(self.deduplicated), outputs.SPLITS.load(self.split)
         dimensions = self.dimensions()
-        if agreement := self.entries["vote"].load_if_saved("agreement"):
-            dimensions.agreement = Agreement.model_validate(agreement)
-        drawn = (selection["weights"], splits, selection["draw_order"], selection["strata"])
-        fidelity = self.entries["select"].load_if_saved("fidelity")
+        dimensions.agreement = voting.agreement or dimensions.agreement
+        drawn = (selection.weights, splits, selection.draw_order, selection.strata)
+        fidelity = outputs.FIDELITY.load_or(self.selected, {})
         return Contents(items, dimensions, self.assignments(), groups, *drawn, fidelity)

@@ -1,0 +1,74 @@
+"""What each check runs, and when it cannot."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ...core.storage.store import fetched
+from ...schemas.audit import Finding
+from . import biases, media, past_results, repeats, shortcut, table_rules, wording
+from .contamination import contamination
+from .licences import licences
+from .run import AuditRun
+
+
+@dataclass(frozen=True)
+class Check:
+    # Checks that share one are run together. None, if its findings come from reading or a model.
+    find: Callable[[AuditRun], Iterable[Finding]] | None = None
+    # Why it does not apply, if it does not.
+    skip: Callable[[AuditRun], str | bool] = lambda run: False
+    # Whether it faults an item by itself, and not a whole set.
+    droppable: bool = False
+
+
+def _table_rules(run: AuditRun) -> Iterable[Finding]:
+    suites = [fetched(run.base, name) for name in run.settings.suites]
+    return table_rules.table_rules(run.dataset, suites)
+
+
+def _by_results(run: AuditRun) -> Iterable[Finding]:
+    own = (run.dataset, run.settings, run.base, run.index, run.skipped, run.notes)
+    return past_results.judged_by_results(*own)
+
+
+def _without_options(run: AuditRun) -> str | bool:
+    return not any(item.choices for item in run.dataset.keyed) and "no keyed options"
+
+
+def _one_split(run: AuditRun) -> str | bool:
+    splits = len(set(run.dataset.splits.values())) + bool(run.dataset.taught)
+    return splits < 2 and "fewer than two splits"
+
+
+CHECKSUM = Check(skip=lambda run: not run.dataset.is_release and "not a release")
+SCHEMA = DUPLICATE_ID = Check(_table_rules)
+MISSING_MEDIA = Check(lambda run: media.missing_media(run.dataset), droppable=True)
+BROKEN_MEDIA = Check(lambda run: media.broken_media(run.dataset), droppable=True)
+ANSWER_NOT_IN_CHOICES = Check(lambda run: ())
+CONFLICTING_ANSWERS = Check(lambda run: repeats.conflicting_answers(run.dataset), droppable=True)
+SPLIT_LEAK = Check(lambda run: repeats.split_leak(run.dataset), _one_split)
+REPEATED_CHOICES = Check(lambda run: wording.repeated_choices(run.dataset), droppable=True)
+DUPLICATE = Check(lambda run: repeats.duplicate(run.dataset))
+ANSWER_IN_QUESTION = Check(
+    lambda run: wording.answer_in_question(run.dataset, run.rate), droppable=True
+)
+POSITION_BIAS = Check(lambda run: biases.position_bias(run.dataset, run.rate), _without_options)
+LENGTH_BIAS = Check(lambda run: biases.length_bias(run.dataset, run.rate), _without_options)
+IMBALANCE = Check(lambda run: biases.imbalance(run.dataset, run.rate))
+TEXT_SHORTCUT = Check(
+    lambda run: shortcut.text_shortcut(run.dataset, run.rate),
+    lambda run: (
+        not shortcut.testable_sources(run.dataset)
+        and f"no source has {shortcut.FEWEST_ITEMS} keyed items"
+    ),
+)
+LICENSE = Check(lambda run: licences(run.dataset), droppable=True)
+CONTAMINATION = Check(
+    lambda run: contamination(run.dataset, run.settings.against, run.base, run.notes),
+    lambda run: not run.settings.against and "needs a training set",
+    droppable=True,
+)
+ANSWERABLE_BLIND = Check(skip=lambda run: "needs a model")
+SUSPECT_KEY = NO_DISCRIMINATION = Check(
+    _by_results, lambda run: not run.settings.results and "needs results", droppable=True
+)
