@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.errors import BenchloomError, InputError, stopped_by
+from ..core.extras import not_installed
 from ..core.storage import store
 
 Paths = str | Path | Sequence[str | Path]
@@ -12,6 +13,8 @@ Paths = str | Path | Sequence[str | Path]
 def explained() -> Iterator[None]:
     try:
         yield
+    except ModuleNotFoundError as error:
+        raise not_installed(error) from None
     except (BenchloomError, OSError, MemoryError) as error:
         failure = error if isinstance(error, BenchloomError) else stopped_by(error)
         failure.args = (store.shown(str(failure)),)

@@ -23,6 +23,7 @@ class AuditResult:
     page: Path | None
 
 
+@explained()
 def audit(
     target: Paths,
     out: str | Path | None = None,
@@ -49,7 +50,7 @@ def audit(
     added = {key: listed(paths, key) if paths else [] for key, paths in given.items()}
     if limit is not None and (limit < 1 or not model):
         raise InputError("--limit is at least 1, and goes with --model.")
-    with explained(), tempfile.TemporaryDirectory() as work:
+    with tempfile.TemporaryDirectory() as work:
         file = optional_path(config) or recipe_among(targets)
         unread = list(SECTIONS if model else settings_model().model_fields)
         refuse_overrides(overrides, dict.fromkeys(unread, "`eval`" if model else "--model"))

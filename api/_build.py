@@ -43,6 +43,7 @@ class BuildResult:
     estimate: list[dict[str, Any]] = field(default_factory=list)
 
 
+@explained()
 def build(
     recipe: str | Path,
     out: str | Path | None = None,
@@ -63,31 +64,30 @@ def build(
         raise InputError("--workers must be at least 1.")
     if beam_options and not beam_options[0].startswith("--"):
         raise InputError(f"unexpected argument '{beam_options[0]}'. Beam options go after --.")
-    with explained():
-        file, base = locate_recipe(recipe)
-        settings = load_recipe(file, overrides)
-        usual = base / "outputs" / settings.name
-        folder = (usual if out is None else store.placed(Path(), out)).resolve()
-        cache = store.placed(base, settings.cache, "cache").resolve()
-        _require_apart(folder, settings, base)
+    file, base = locate_recipe(recipe)
+    settings = load_recipe(file, overrides)
+    usual = base / "outputs" / settings.name
+    folder = (usual if out is None else store.placed(Path(), out)).resolve()
+    cache = store.placed(base, settings.cache, "cache").resolve()
+    _require_apart(folder, settings, base)
 
-        from ..schemas.release import REPORT
-        from ..stages.release.placement import prepare, require_replaceable
-        from ..stages.release.yours import edit_notes
-        from ..stages.review.recipe_location import record_recipe_location
+    from ..schemas.release import REPORT
+    from ..stages.release.placement import prepare, require_replaceable
+    from ..stages.release.user_files import edit_notes
+    from ..stages.review.recipe_location import record_recipe_location
 
-        (require_replaceable if dry_run else prepare)(folder, *_names(settings, base, folder))
-        edits = [] if dry_run else edit_notes(folder)
-        make_inputs(file, base)
+    (require_replaceable if dry_run else prepare)(folder, *_names(settings, base, folder))
+    edits = [] if dry_run else edit_notes(folder)
+    make_inputs(file, base)
 
-        from ..pipelines.build import run_build
-        from ..pipelines.runtime.cache import StageCache
-        from ..pipelines.runtime.runners import opened_engine
+    from ..pipelines.build import run_build
+    from ..pipelines.runtime.cache import StageCache
+    from ..pipelines.runtime.runners import opened_engine
 
-        with opened_engine(runner, workers, beam_options, on_progress) as engine:
-            run = run_build(settings, base, folder, StageCache(cache), engine, dry_run, on_progress)
-        if not dry_run:
-            record_recipe_location(folder, base, settings.review_file)
+    with opened_engine(runner, workers, beam_options, on_progress) as engine:
+        run = run_build(settings, base, folder, StageCache(cache), engine, dry_run, on_progress)
+    if not dry_run:
+        record_recipe_location(folder, base, settings.review_file)
     result = run.result or {}
     result["warnings"] += run.warnings + edits
     if not result.get("audit", {}).get("passed", True):

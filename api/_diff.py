@@ -24,9 +24,9 @@ class DiffResult:
     warnings: list[str]
 
 
+@explained()
 def diff(old: str | Path, new: str | Path) -> DiffResult:
     """List the items that were added, removed and changed between two releases."""
     from ..stages.versions.difference import release_difference
 
-    with explained():
-        return DiffResult(**release_difference(release_path(old), release_path(new)))
+    return DiffResult(**release_difference(release_path(old), release_path(new)))

@@ -19,6 +19,7 @@ class AgentResult:
     warnings: list[str]
 
 
+@explained()
 def eval_agent(
     release: str | Path,
     agent: str,
@@ -58,29 +59,26 @@ def eval_agent(
     if not (1 <= rounds <= 50 and 1 <= samples <= 100 and limit >= 1):
         raise InputError("--rounds is from 1 to 50, --samples from 1 to 100, and --limit above 0.")
     folder = local_path(out)
-    with explained():
-        require_room(folder, ["agent.json"])
-        if sandbox:
-            require_sandbox()
-        settings = load_settings(optional_path(config), overrides, [*filter(None, [agent, model])])
-        opened = Release.open(release_path(release))
-        reader = Reader(ItemIndex.of_release(opened), source)
-        replies, given = {}, {}
-        if predictions:
-            replies = reader.replies(
-                result_files(listed(predictions, "--predictions"), Path.cwd(), "response")
-            )
-        if verdicts:
-            given = reader.scores(result_files(listed(verdicts, "--verdicts"), Path.cwd(), "score"))
-        with calling(folder, settings, on_progress) as caller:
-            writer = Writer(caller, caller.endpoint(agent), rounds, sandbox)
-            job = AgentJob(writer, opened, notes, samples, limit, reader.source)
-            if model:
-                target, root = caller.endpoint(model), optional_path(media_root)
-                with viewing(
-                    job.asked, Evaluation(settings=settings), root, folder / CALLS
-                ) as views:
-                    replies = job.write_inference(target, views)
-            result = job.write_scorer(replies, given)
-            result["warnings"] = opened.manifest.audit_notes + reader.notes + result["warnings"]
-            return AgentResult(**result, spend=caller.spend())
+    require_room(folder, ["agent.json"])
+    if sandbox:
+        require_sandbox()
+    settings = load_settings(optional_path(config), overrides, [*filter(None, [agent, model])])
+    opened = Release.open(release_path(release))
+    reader = Reader(ItemIndex.of_release(opened), source)
+    replies, given = {}, {}
+    if predictions:
+        replies = reader.replies(
+            result_files(listed(predictions, "--predictions"), Path.cwd(), "response")
+        )
+    if verdicts:
+        given = reader.scores(result_files(listed(verdicts, "--verdicts"), Path.cwd(), "score"))
+    with calling(folder, settings, on_progress) as caller:
+        writer = Writer(caller, caller.endpoint(agent), rounds, sandbox)
+        job = AgentJob(writer, opened, notes, samples, limit, reader.source)
+        if model:
+            target, root = caller.endpoint(model), optional_path(media_root)
+            with viewing(job.asked, Evaluation(settings=settings), root, folder / CALLS) as views:
+                replies = job.write_inference(target, views)
+        result = job.write_scorer(replies, given)
+        result["warnings"] = opened.manifest.audit_notes + reader.notes + result["warnings"]
+        return AgentResult(**result, spend=caller.spend())

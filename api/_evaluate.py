@@ -14,6 +14,7 @@ from ._results import ScoreResult
 _OWN_PROMPTS = "some items, such as those of several turns, keep their own prompts despite --prompt"
 
 
+@explained()
 def evaluate(
     release: str | Path,
     model: str | Sequence[str],
@@ -55,55 +56,53 @@ def evaluate(
     names = [name for name in names if not is_baseline(name)]
     options: dict[str, Any] = {"coordinates": coordinates, "task": task, "match": match}
     options |= {"detector": detector, "rules": rules, "inference": inference, "scorer": scorer}
-    with explained():
-        settings = load_settings(optional_path(config), overrides, [*names, *filter(None, [judge])])
-        evaluation = Evaluation(options, settings, judge, [folder], folder, on_progress)
-        require_room_for_scores(folder)
-        whole = evaluation.admitted(Release.open(release_path(release), split))
-        asked = whole.first(limit)
-        kinds = evaluation.grouped(asked.entries)
-        evaluation.require_effect(whole, overrides, bool(prompt), bool(media_root))
+    settings = load_settings(optional_path(config), overrides, [*names, *filter(None, [judge])])
+    evaluation = Evaluation(options, settings, judge, [folder], folder, on_progress)
+    require_room_for_scores(folder)
+    whole = evaluation.admitted(Release.open(release_path(release), split))
+    asked = whole.first(limit)
+    kinds = evaluation.grouped(asked.entries)
+    evaluation.require_effect(whole, overrides, bool(prompt), bool(media_root))
+    for kind, own in kinds.items():
+        if on_environment and (environment := kind.environment(own)):
+            on_environment(environment)
+    asker, grader = (
+        Code.read(local_path(path), sandbox) if path else None for path in (inference, scorer)
+    )
+    prompts = dict.fromkeys(evaluation.prompt_names, local_path(prompt)) if prompt else {}
+    with calling(folder, settings, on_progress, prompts) as caller:
+        run = Run(folder, asked.manifest.name, evaluation.options["task"] or USUAL_TASK)
+        judging = caller.endpoint(judge) if judge else None
+        endpoints = [caller.endpoint(name, run.revision(name)) for name in names]
+        parts: dict[str, Any] = {}
         for kind, own in kinds.items():
-            if on_environment and (environment := kind.environment(own)):
-                on_environment(environment)
-        asker, grader = (
-            Code.read(local_path(path), sandbox) if path else None for path in (inference, scorer)
+            parts |= kind.begin(caller, asked, own, run)
+        askings = [Asking(caller, own, evaluation, asker, parts) for own in endpoints]
+        run.admit(
+            {asking.model.name: asking.protocol for asking in askings}
+            | {baseline.name: baseline.protocol for baseline in baselines}
         )
-        prompts = dict.fromkeys(evaluation.prompt_names, local_path(prompt)) if prompt else {}
-        with calling(folder, settings, on_progress, prompts) as caller:
-            run = Run(folder, asked.manifest.name, evaluation.options["task"] or USUAL_TASK)
-            judging = caller.endpoint(judge) if judge else None
-            endpoints = [caller.endpoint(name, run.revision(name)) for name in names]
-            parts: dict[str, Any] = {}
-            for kind, own in kinds.items():
-                parts |= kind.begin(caller, asked, own, run)
-            askings = [Asking(caller, own, evaluation, asker, parts) for own in endpoints]
-            run.admit(
-                {asking.model.name: asking.protocol for asking in askings}
-                | {baseline.name: baseline.protocol for baseline in baselines}
-            )
-            evaluation.prepare(asked)
-            # A baseline needs no picture but those that tools work on.
-            seen = [e for e in asked.entries if askings or evaluation.of(e).whole_pictures]
-            root = optional_path(media_root)
-            with viewing(asked.with_entries(seen), evaluation, root, folder / CALLS) as views:
-                by_id = {view.entry.item.id: view for view in views}
-                every = [by_id.get(entry.item.id) or View(entry) for entry in asked.entries]
-                for baseline in baselines:
-                    baseline.ask(every, evaluation, run)
-                for asking in askings:
-                    asking.ask(views, run)
-            replies = run.replies({entry.item.id: entry.content_hash for entry in whole.entries})
-            for kind, own in kinds.items():
-                if judging:
-                    kind.judge(caller, judging, asked, own, replies)
-            apart = (evaluation.of(entry).has_own_prompt(entry) for entry in asked.entries)
-            notes = [_OWN_PROMPTS] if prompt and any(apart) else []
-            scored = closed_part(whole, whole.hidden_splits, notes)
-            # A trial with a small limit must not cut down what earlier models were scored on.
-            scored = scored.first(limit and max(limit, run.reach(scored.entries)))
-            # Each reply says which coordinates it was asked for.
-            evaluation.options["coordinates"] = None
-            scoring = Scorer(scored, evaluation, grader)
-            board = leaderboard(scoring, replies, scoring.outcomes(replies), notes)
-            return ScoreResult(**board, spend=caller.spend())
+        evaluation.prepare(asked)
+        # A baseline needs no picture but those that tools work on.
+        seen = [e for e in asked.entries if askings or evaluation.of(e).whole_pictures]
+        root = optional_path(media_root)
+        with viewing(asked.with_entries(seen), evaluation, root, folder / CALLS) as views:
+            by_id = {view.entry.item.id: view for view in views}
+            every = [by_id.get(entry.item.id) or View(entry) for entry in asked.entries]
+            for baseline in baselines:
+                baseline.ask(every, evaluation, run)
+            for asking in askings:
+                asking.ask(views, run)
+        replies = run.replies({entry.item.id: entry.content_hash for entry in whole.entries})
+        if judging:
+            evaluation.ask_judge(caller, judging, asked, replies)
+        apart = (evaluation.of(entry).has_own_prompt(entry) for entry in asked.entries)
+        notes = [_OWN_PROMPTS] if prompt and any(apart) else []
+        scored = closed_part(whole, whole.hidden_splits, notes)
+        # A trial with a small limit must not cut down what earlier models were scored on.
+        scored = scored.first(limit and max(limit, run.reach(scored.entries)))
+        # Each reply says which coordinates it was asked for.
+        evaluation.options["coordinates"] = None
+        scoring = Scorer(scored, evaluation, grader)
+        board = leaderboard(scoring, replies, scoring.outcomes(replies), notes)
+        return ScoreResult(**board, spend=caller.spend())

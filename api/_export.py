@@ -12,6 +12,7 @@ class ExportResult:
     warnings: list[str]
 
 
+@explained()
 def export(
     release: str | Path,
     to: str,
@@ -24,6 +25,5 @@ def export(
     from ..exchange.exports.formats import export_release
 
     root = optional_path(media_root)
-    with explained():
-        written = export_release(release_path(release), to, local_path(out), split, root)
+    written = export_release(release_path(release), to, local_path(out), split, root)
     return ExportResult(**written)

@@ -25,6 +25,7 @@ class FidelityResult:
     page: Path | None
 
 
+@explained()
 def fidelity(
     release: str | Path,
     results: Paths,
@@ -50,29 +51,28 @@ def fidelity(
     if not (2 <= draws <= 10_000 and 0 < error <= 100 and (size is None or size > 0)):
         raise InputError("--draws is from 2 to 10,000, --error from 0 to 100, and --size above 0.")
     folder, notes = optional_path(out), list[str]()
-    with explained():
-        if folder:
-            require_room_for_fidelity(folder)
-        opened = Release.open(release_path(release))
-        files = result_files(listed(results, "--results"), Path.cwd(), "score")
-        pool, recipe = stored_pool(opened, notes), opened.manifest.recipe
-        past = read_past(files, ItemIndex.of_release(opened), pool.ids, source)
-        settings = Select.model_validate(recipe["select"])
-        rows = {} if settings.saw_results else opened.columns(["weight"])
-        kept = {item: row["weight"] for item, row in rows.items()}
-        if size is None and len(opened.entries) == len(pool.ids):
-            size = max(1, len(pool.ids) // 10)
-            notes.append("the release is its whole pool, so a tenth is tried; see --size")
-        if size:
-            settings = Select(size=size, allocation=settings.allocation)
-        ranking = read_reference(local_path(reference), past.models, notes) if reference else None
-        study = Study(settings, recipe["seed"], draws, error, ranking, kept)
-        figures = measure_fidelity(pool, past, study, on_progress)
-        figures["warnings"] = [
-            *opened.manifest.audit_notes,
-            *past.notes,
-            *notes,
-            *figures["warnings"],
-        ]
-        page = write_fidelity(folder, opened.manifest.name, figures) if folder else None
+    if folder:
+        require_room_for_fidelity(folder)
+    opened = Release.open(release_path(release))
+    files = result_files(listed(results, "--results"), Path.cwd(), "score")
+    pool, recipe = stored_pool(opened, notes), opened.manifest.recipe
+    past = read_past(files, ItemIndex.of_release(opened), pool.ids, source)
+    settings = Select.model_validate(recipe["select"])
+    rows = {} if settings.saw_results else opened.columns(["weight"])
+    kept = {item: row["weight"] for item, row in rows.items()}
+    if size is None and len(opened.entries) == len(pool.ids):
+        size = max(1, len(pool.ids) // 10)
+        notes.append("the release is its whole pool, so a tenth is tried; see --size")
+    if size:
+        settings = Select(size=size, allocation=settings.allocation)
+    ranking = read_reference(local_path(reference), past.models, notes) if reference else None
+    study = Study(settings, recipe["seed"], draws, error, ranking, kept)
+    figures = measure_fidelity(pool, past, study, on_progress)
+    figures["warnings"] = [
+        *opened.manifest.audit_notes,
+        *past.notes,
+        *notes,
+        *figures["warnings"],
+    ]
+    page = write_fidelity(folder, opened.manifest.name, figures) if folder else None
     return FidelityResult(**figures, page=page)

@@ -16,6 +16,7 @@ class InitResult:
     warnings: list[str]
 
 
+@explained()
 def init(paths: Sequence[str | Path] | str | Path, out: str | Path = "recipe.yaml") -> InitResult:
     """Look at files, globs, folders, releases or Hub ids, and write a commented recipe for them."""
     from ..stages.sources.starter_recipe import render_recipe
@@ -31,10 +32,9 @@ def init(paths: Sequence[str | Path] | str | Path, out: str | Path = "recipe.yam
         )
     if recipe.exists():
         raise InputError(f"{out} already exists, so it was left as it is. Give `--out` a new name.")
-    with explained():
-        surveys = survey_sources(written, recipe.parent.resolve())
-        recipe.parent.mkdir(parents=True, exist_ok=True)
-        recipe.write_text(render_recipe(surveys), "utf-8")
+    surveys = survey_sources(written, recipe.parent.resolve())
+    recipe.parent.mkdir(parents=True, exist_ok=True)
+    recipe.write_text(render_recipe(surveys), "utf-8")
     return InitResult(
         recipe=recipe,
         sources={s.name: {"items": s.usable, "columns": s.columns} for s in surveys},

@@ -31,6 +31,7 @@ class PublishResult:
     warnings: list[str]
 
 
+@explained()
 def publish(
     release: str | Path,
     repo: str,
@@ -62,8 +63,7 @@ def publish(
         without_fields=_names(without_fields),
         out=optional_path(out),
     )
-    with explained():
-        return PublishResult(**publish_release(request, on_progress or (lambda *_: None)))
+    return PublishResult(**publish_release(request, on_progress or (lambda *_: None)))
 
 
 def _names(written: str | Sequence[str]) -> list[str]:

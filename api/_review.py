@@ -26,6 +26,7 @@ class ReviewResult:
     warnings: list[str] = field(default_factory=list)
 
 
+@explained()
 def review(
     release: str | Path,
     decisions: str | Path | None = None,
@@ -49,9 +50,8 @@ def review(
     if answer:
         if decisions is not None:
             raise InputError("--answer takes no decisions. Name its file in --predictions.")
-        with explained():
-            person = "human" if name is None else name
-            answering = Answering(folder, optional_path(predictions), person, split)
+        person = "human" if name is None else name
+        answering = Answering(folder, optional_path(predictions), person, split)
         warnings = _serve(answering, port, on_ready)
         if answering.unaskable:
             warnings.append(f"{answering.unaskable:,} items lack their media, and were not asked")
@@ -61,8 +61,7 @@ def review(
     for option, value in (("--name", name), ("--predictions", predictions), ("--split", split)):
         if value is not None:
             raise InputError(f"{option} is for --answer. Add that, or leave {option} out.")
-    with explained():
-        queue = Queue(folder, optional_path(decisions))
+    queue = Queue(folder, optional_path(decisions))
     warnings = _serve(Deciding(queue), port, on_ready)
     changes = {state: queue.tally()[state] for state in ("corrected", "relabelled")}
     return ReviewResult(

@@ -14,6 +14,7 @@ from ._arguments import (
 from ._results import ScoreResult
 
 
+@explained()
 def score(
     release: str | Path,
     predictions: Paths,
@@ -52,45 +53,42 @@ def score(
     options = read_options(options)
     if judge and not folder:
         raise InputError("--judge needs --out, where its verdicts are kept.")
-    with explained():
-        settings = load_settings(optional_path(config), overrides, [judge] if judge else [])
-        opened = Release.open(release_path(release), split)
-        require_used_in_scoring(overrides, bool(judge))
-        if folder:
-            require_room_for_scores(folder, opened.manifest.name)
-        code = Code.read(local_path(scorer), sandbox) if scorer else None
-        reader = Reader(ItemIndex.of_release(opened), source, task=options["task"])
-        layouts = [own(opened, reader) for own in FOLDERS.values()]
-        given = listed(predictions, "--predictions")
-        others = [own for own in given if not any(layout.take(own) for layout in layouts)]
-        files = result_files(others, Path.cwd(), "response")
-        replies = reader.replies(files) if others else {}
-        for layout in layouts:
-            replies = layout.beside(replies)
-        require_known_order(opened, reader.index)
-        stores = list(dict.fromkeys([*(own.path.parent for own in files), *filter(None, [folder])]))
-        options["task"] = reader.task
-        evaluation = Evaluation(options, settings, judge, stores, folder, on_progress)
-        if folder:
-            require_task(folder, reader.task or USUAL_TASK)
-        hidden = {*opened.hidden_splits, *reader.index.hidden_splits}
-        opened = closed_part(evaluation.admitted(opened), hidden, reader.notes).first(limit)
-        evaluation.prepare(opened)
-        spend = {}
-        if judge and folder:
-            from ..evaluator.calling import calling
+    settings = load_settings(optional_path(config), overrides, [judge] if judge else [])
+    opened = Release.open(release_path(release), split)
+    require_used_in_scoring(overrides, bool(judge))
+    if folder:
+        require_room_for_scores(folder, opened.manifest.name)
+    code = Code.read(local_path(scorer), sandbox) if scorer else None
+    reader = Reader(ItemIndex.of_release(opened), source, task=options["task"])
+    layouts = [own(opened, reader) for own in FOLDERS.values()]
+    given = listed(predictions, "--predictions")
+    others = [own for own in given if not any(layout.take(own) for layout in layouts)]
+    files = result_files(others, Path.cwd(), "response")
+    replies = reader.replies(files) if others else {}
+    for layout in layouts:
+        replies = layout.beside(replies)
+    require_known_order(opened, reader.index)
+    stores = list(dict.fromkeys([*(own.path.parent for own in files), *filter(None, [folder])]))
+    options["task"] = reader.task
+    evaluation = Evaluation(options, settings, judge, stores, folder, on_progress)
+    if folder:
+        require_task(folder, reader.task or USUAL_TASK)
+    hidden = {*opened.hidden_splits, *reader.index.hidden_splits}
+    opened = closed_part(evaluation.admitted(opened), hidden, reader.notes).first(limit)
+    evaluation.prepare(opened)
+    spend = {}
+    if judge and folder:
+        from ..evaluator.calling import calling
 
-            with calling(folder, settings, on_progress) as caller:
-                judging = caller.endpoint(judge)
-                for kind, own in evaluation.grouped(opened.entries).items():
-                    kind.judge(caller, judging, opened, own, replies)
-                spend = caller.spend()
-        scoring = Scorer(opened, evaluation, code)
-        outcomes = scoring.outcomes(replies)
-        for layout in layouts:
-            if runs_out:
-                layout.write(local_path(runs_out), opened, replies, outcomes)
-        board = leaderboard(scoring, replies, outcomes, reader.notes)
+        with calling(folder, settings, on_progress) as caller:
+            evaluation.ask_judge(caller, caller.endpoint(judge), opened, replies)
+            spend = caller.spend()
+    scoring = Scorer(opened, evaluation, code)
+    outcomes = scoring.outcomes(replies)
+    for layout in layouts:
+        if runs_out:
+            layout.write(local_path(runs_out), opened, replies, outcomes)
+    board = leaderboard(scoring, replies, outcomes, reader.notes)
     if not any(figures["counts"]["askable"] for figures in board["models"].values()):
         board["errors"].append("none of these items can be scored. The warnings say why.")
     return ScoreResult(**board, spend=spend)

@@ -24,6 +24,7 @@ class ToolScores:
     warnings: list[str]
 
 
+@explained()
 def score_tools(
     labels: str | Path,
     predictions: str | Path,
@@ -42,9 +43,8 @@ def score_tools(
     wanted: Task | None = one_of(task, get_args(Task), "--task")
     ks = _read_k(k)
     notes: list[str] = []
-    with explained():
-        scenes = read_labels(str(labels), None if aliases is None else str(aliases), notes)
-        found, rows = read_predictions(str(predictions), wanted, scenes, notes)
+    scenes = read_labels(str(labels), None if aliases is None else str(aliases), notes)
+    found, rows = read_predictions(str(predictions), wanted, scenes, notes)
     if found == "planning" and match:
         notes.append("--match is for recognition, and these are plans")
     if found == "recognition" and not by_paper:

@@ -30,8 +30,7 @@ from benchloom.stages.sources.media import BlobStore
 from benchloom.stages.tool_use.bank import Bank
 from benchloom.stages.tool_use.collage import SIZE, scatter
 from benchloom.stages.tool_use.inspection import inspect
-from benchloom.stages.tool_use.role_models import SceneModels
-from benchloom.stages.tool_use.scene_context import SceneContext
+from benchloom.stages.tool_use.scene_context import SceneContext, SceneModels
 from benchloom.stages.tool_use.scene_draft import SceneDraft
 from benchloom.stages.tool_use.tool_pictures import ToolPictures, read_tool_pictures
 

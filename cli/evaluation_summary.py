@@ -6,8 +6,7 @@ from typing import Any
 from ..api import AgentResult, FidelityResult, ScoreResult
 from ..core.registry import Registry
 from ..schemas.evaluation import scope_words
-from .figures import ranged
-from .terminal import plain, print_spend, print_table
+from .terminal import plain, print_spend, print_table, ranged
 
 _STATUSES = ("scored", "unparsed", "truncated", "error", "missing", "unscorable")
 # By their name in a model's figures, or in the result.

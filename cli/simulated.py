@@ -5,8 +5,7 @@ from typing import Any
 
 from ..api import ScoreResult
 from ..evaluator.simulated.metrics import part_name, switch_words
-from .figures import ranged
-from .terminal import plain, print_counts, print_table
+from .terminal import plain, print_counts, print_table, ranged
 
 
 def print_play(result: ScoreResult, play: Mapping[str, Any]) -> None:

@@ -16,6 +16,15 @@ from rich.table import Table
 _LOG_INTERVAL_SECONDS = 20
 
 
+def ranged(figure: Mapping[str, Any], scale: float = 100, digits: int = 1) -> str:
+    if figure["value"] is None:
+        return "-"
+    value = f"{scale * figure['value']:.{digits}f}"
+    if figure["low"] == figure["high"]:
+        return value
+    return f"{value} ({scale * figure['low']:.{digits}f} to {scale * figure['high']:.{digits}f})"
+
+
 def plain(text: object) -> str:
     """Text from a dataset must not steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))

@@ -10,9 +10,8 @@ import typer
 from .. import api
 from ..api import ScoreResult, ToolScores
 from . import options, terminal
-from .figures import ranged
 from .options import explaining_errors
-from .terminal import plain, print_counts, print_table
+from .terminal import plain, print_counts, print_table, ranged
 
 Figures = Mapping[str, Any]
 

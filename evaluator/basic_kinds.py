@@ -53,17 +53,10 @@ class OpenEvaluator(KindEvaluator):
     def score(self, entry: Entry, reply: SavedReply) -> Outcome:
         return self.evaluation.verdicts.outcome(entry, reply.response)
 
-    def judge(
-        self,
-        caller: "Caller",
-        model: "Endpoint",
-        release: Release,
-        entries: Sequence[Entry],
-        replies: Replies,
-    ) -> None:
+    def judge(self, caller: "Caller", model: "Endpoint", part: Release, replies: Replies) -> None:
         from .judge import judge_replies
 
-        judge_replies(caller, model, entries, replies, self.evaluation.verdicts)
+        judge_replies(caller, model, part.entries, replies, self.evaluation.verdicts)
 
 
 class PointsEvaluator(KindEvaluator):

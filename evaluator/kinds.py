@@ -90,6 +90,12 @@ class Evaluation:
         asking = [own for own in self.evaluators if own.is_alone] or self.evaluators
         return [name for own in asking for name in own.prompt_names]
 
+    def ask_judge(
+        self, caller: "Caller", model: "Endpoint", release: Release, replies: Replies
+    ) -> None:
+        for own, entries in self.grouped(release.entries).items():
+            own.judge(caller, model, release.with_entries(entries), replies)
+
     def prepare(self, release: Release) -> None:
         for own, entries in self.grouped(release.entries).items():
             own.prepare(release, entries)
@@ -230,15 +236,8 @@ class KindEvaluator:
         """With what another tool's replies lack."""
         return replies
 
-    def judge(
-        self,
-        caller: "Caller",
-        model: "Endpoint",
-        release: Release,
-        entries: Sequence[Entry],
-        replies: Replies,
-    ) -> None:
-        """Add to the evaluation's verdicts."""
+    def judge(self, caller: "Caller", model: "Endpoint", part: Release, replies: Replies) -> None:
+        """Add to the evaluation's verdicts. `part` has the entries of its kind."""
 
     def score(self, entry: Entry, reply: SavedReply) -> Outcome:
         """Of a finished reply to an item whose answer is known."""

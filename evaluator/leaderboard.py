@@ -1,27 +1,64 @@
 """The result of `score` and `eval`, and its files."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from ..core.errors import InputError, excerpt
-from ..core.files import write_json, write_text
+from ..core.files import replacing_file, write_json, write_text
 from ..core.pages import picture_url, render
 from ..schemas.evaluation import scope_words
 from ..schemas.output_files import require_room
 from ..schemas.release_reader import Entry, Release
 from .baselines import is_baseline
 from .outcomes import Outcome, Outcomes, Replies
-from .ranking import askable_items
+from .ranking import Tally, askable_items
 from .run import FORMAT, SCORES, SUMMARY
-from .score_table import write_scores
 from .scorers import PARSER_VERSION
 from .scoring import Scorer
 from .summary import Summary
 from .warnings import failures, first_failures, score_warnings
 
+_TEXT_COLUMNS = ("model", "id", "source", "source_id", "content_hash", "dimension", "extracted")
+_SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in _TEXT_COLUMNS),
+        ("score", pa.float64()),
+        ("status", pa.string()),
+        ("detail", pa.string()),
+        ("split", pa.string()),
+        ("counted", pa.bool_()),
+    ]
+)
+_OUTCOME_COLUMNS = ("extracted", "score", "status", "detail")
 _PAGE = "leaderboard.html"
+
+
+def write_scores(
+    path: Path,
+    release: Release,
+    outcomes: Outcomes,
+    tallies: Mapping[str, Tally],
+    scope: Mapping[str, Any],
+) -> None:
+    entries, schema = release.entries, _SCHEMA.with_metadata({"benchloom": json.dumps(scope)})
+    shared = {
+        "id": [entry.item.id for entry in entries],
+        "source": [entry.item.source for entry in entries],
+        "source_id": [entry.item.source_id for entry in entries],
+        "content_hash": [entry.content_hash for entry in entries],
+        "dimension": [entry.dimension for entry in entries],
+        "split": [entry.split for entry in entries],
+    }
+    with replacing_file(path) as partial, pq.ParquetWriter(partial, schema) as writer:
+        for model, own in outcomes.items():
+            columns = {name: [getattr(o, name) for o in own] for name in _OUTCOME_COLUMNS}
+            columns["counted"] = [o.score is not None for o in tallies[model].outcomes]
+            writer.write_table(pa.table(shared | columns | {"model": [model] * len(own)}, schema))
 
 
 def require_room_for_scores(out: Path, release: str | None = None) -> None:

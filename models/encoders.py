@@ -13,7 +13,7 @@ from PIL import Image
 
 from ..core.errors import InputError
 from .engines.converted import load_converted
-from .engines.encoder import Encoder
+from .engines.inputs import Encoder
 from .engines.stock import load_stock
 from .pinning import PinnedModel
 

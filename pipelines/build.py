@@ -1,20 +1,124 @@
-"""Run a build's graph, and turn what happened into a result or an error."""
+"""The graph of a build, and running it to a result or an error."""
 
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import apache_beam as beam
 
 from ..core.errors import BenchloomError, InputError
 from ..core.storage import store
 from ..schemas.recipe import Recipe
-from .graph import build_graph
+from .generator import Generator, generators
 from .runtime.cache import StageCache
 from .runtime.context import Context
 from .runtime.journal import Journal, Observed, OnProgress, following
 from .runtime.runners import Engine, admit_workers, run_graph
-from .steps import language, versions
+from .runtime.transforms import Phase, each, spread, together
+from .steps import (
+    auditing,
+    curation,
+    embed,
+    ingest,
+    labelling,
+    language,
+    selection,
+    versions,
+    writing,
+)
 from .steps.embed import pin
 from .steps.engines import usable_hardware
+from .steps.preview import preview
+
+
+def build_graph(pipeline: Any, context: Context, dry_run: bool) -> None:
+    made = generators(context)
+    last = next((own for own in made if own.settings.runs_last), None)
+    checked = _free_sources(pipeline, context, [own for own in made if own is not last], dry_run)
+    if last:
+        # A fault in the other sources should show before a model is paid.
+        if checked:
+            ready = together(checked[0], "Gather sources", ingest.gather_free, context)
+        else:
+            ready = pipeline | "No sources" >> beam.Create([ingest.Ingested([], [])])
+        if dry_run:
+            each(ready, "Preview", last.preview, context)
+            return
+        shards = ready | Phase(last.settings.name, last.shards, context, dry_run)
+        checked.append(spread(shards, "Check what was made", ingest.check, context))
+    ingested = _joined(checked, "With the sources") | Phase("Ingest", _ingest, context)
+    if dry_run:
+        each(ingested, "Preview", partial(preview, [own.estimate for own in made]), context)
+        return
+    build = ingested | Phase("Embed", _embed, context)
+    build = each(build, "De-duplicate", curation.deduplicate, context)
+    build |= Phase("Label", _label_by_models if context.models else _label, context)
+    build |= Phase("Select", _select, context)
+    build |= Phase("Audit", _audit, context)
+    for own in made:
+        build = own.before_writing(build, context)
+    each(build, "Write", writing.write, context)
+
+
+def _free_sources(
+    pipeline: Any, context: Context, made: list[Generator[Any]], dry_run: bool
+) -> list[Any]:
+    """Their checked shards, if there are any."""
+    count, shards = len(context.recipe.sources), []
+    if count:
+        context.plan("read", count)
+        sources = pipeline | "Sources" >> beam.Create(range(count))
+        shards.append(each(sources, "Read", ingest.read, context))
+    for own in made:
+        start = pipeline | f"Start {own.settings.name}" >> beam.Create([0])
+        shards.append(start | Phase(own.settings.name, own.shards, context, dry_run))
+    return (
+        [spread(_joined(shards, "All sources"), "Check", ingest.check, context)] if shards else []
+    )
+
+
+def _joined(collections: list[Any], label: str) -> Any:
+    return collections | label >> beam.Flatten() if len(collections) > 1 else collections[0]
+
+
+def _ingest(checked: Any, context: Context) -> Any:
+    ingested = together(checked, "Collect items", ingest.collect, context)
+    ingested = each(ingested, "Screen", auditing.screen, context)
+    if context.recipe.select.results:
+        ingested = each(ingested, "Check results", selection.check_results, context)
+    return ingested
+
+
+def _embed(ingested: Any, context: Context) -> Any:
+    if context.models:
+        ingested = each(ingested, "Try the models", labelling.first_calls, context)
+    chunks = each(ingested, "Plan", embed.plan, context)
+    encoded = spread(chunks, "Encode", embed.encode, context)
+    return together(encoded, "Collect vectors", embed.collect, context)
+
+
+def _label(build: Any, context: Context) -> Any:
+    build = each(build, "Settle dimensions", curation.settle_dimensions, context)
+    return each(build, "Vote", curation.vote, context)
+
+
+def _label_by_models(build: Any, context: Context) -> Any:
+    build = each(build, "Settle dimensions", labelling.settle_dimensions, context)
+    shares = each(build, "Share items", labelling.share_items, context)
+    shares = spread(shares, "Vote", labelling.vote, context)
+    return together(shares, "Count votes", labelling.count_votes, context)
+
+
+def _select(build: Any, context: Context) -> Any:
+    build = each(build, "Choose", selection.select, context)
+    return each(build, "Split", selection.split, context)
+
+
+def _audit(build: Any, context: Context) -> Any:
+    build = each(build, "Validate", auditing.validate, context)
+    return each(build, "Run checks", auditing.audit, context)
 
 
 def run_build(

@@ -12,8 +12,7 @@ from pydantic import ValidationError
 
 from ..core.hashing import bytes_digest
 from ..schemas.idle_settings import idle_settings, value_at
-from ..schemas.item import Item
-from ..schemas.kinds import kind_of
+from ..schemas.kinds import KINDS
 from ..schemas.recipe import recipe_model
 from ..schemas.release import ITEM_SCHEMA, Manifest
 from ..stages.release.tables import Row
@@ -40,8 +39,10 @@ def row_without_media(row: Row) -> Row:
     if mask := scoring.pop("mask", None):
         scoring["mask_hash"] = bytes_digest(base64.b64decode(mask))
         left["scoring"] = json.dumps(scoring, sort_keys=True)
-    item = Item("", "", answer_type=row.get("answer_type") or "", scoring=json.dumps(scoring))
-    if (bare := kind_of(item).scoring_without_media(scoring)) != scoring:
+    bare = scoring
+    for kind in KINDS.values():
+        bare = kind().scoring_without_media(bare)
+    if bare != scoring:
         left["scoring"] = json.dumps(bare, sort_keys=True)
     if row.get("media"):
         left["media"] = [medium | {"present": False} for medium in row["media"]]

@@ -93,6 +93,7 @@ class ItemKind:
         return []
 
     def scoring_without_media(self, scoring: dict[str, Any]) -> dict[str, Any]:
+        """It is given that of every item, whatever its kind."""
         return scoring
 
     def why_key_is_fixed(self, item: Item) -> str | None:

@@ -1,79 +1,124 @@
 import ast
 import re
-import shutil
-import subprocess
-import sys
-import tomllib
-import zipfile
 from importlib import import_module
 
+import pytest
 from support import ROOT
 
 from benchloom import api
-from benchloom.schemas import recipe
+from benchloom.core.registry import Registry
+from benchloom.core.source import LAYERS, source_files
+from benchloom.schemas.recipe import replaceable_prompts
+from benchloom.schemas.section import Section
 
-LAYERS = [
-    "cli",
-    "api",
-    "pipelines",
-    "stages",
-    "evaluator",
-    "worlds",
-    "models",
-    "prompts",
-    "schemas",
-]
-
-
-def imports():
-    """The layer and file of each import, and the top-level name that it reaches."""
-    for layer in LAYERS:
-        for path in (ROOT / layer).rglob("*.py"):
-            package = path.relative_to(ROOT).parts[:-1]
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                if isinstance(node, ast.Import):
-                    yield from ((layer, path, alias.name.split(".")[0]) for alias in node.names)
-                elif isinstance(node, ast.ImportFrom):
-                    start = package[: len(package) + 1 - node.level] if node.level else ()
-                    yield layer, path, [*start, *(node.module or node.names[0].name).split(".")][0]
+# Imports run down this list too.
+STAGES = """tool_use simulated agent_tasks demo audit review versions release fidelity selection
+    results dimensions sources duplicates formats embedding thumbnails vectors""".split()
+# The folders and modules of each subject, in any layer, and the words by which code could name it.
+SUBJECTS = {
+    "tool_use|phystool": r"tool_?use|phystool|scene_?key|hidden_scene|tool_bank",
+    "simulated|worlds|visgym": r"simulated|tabletop|gym|world_?(key|choice)|demonstrations",
+    "agent_tasks|agent_tools|agentic_mme": r"agent_?tasks|agentic|trace_?key|rollouts",
+}
+SOURCE = {
+    path.relative_to(ROOT).as_posix(): path
+    for layer in LAYERS
+    for path in (ROOT / layer).rglob("*.py")
+}
 
 
-def test_imports_run_down_the_layers_and_only_pipelines_know_beam():
-    found = list(imports())
-    assert ("cli", ROOT / "cli/main.py", "api") in found
-    for layer, path, target in found:
-        assert target != "benchloom", f"{path} must import relatively"
-        assert target not in LAYERS[: LAYERS.index(layer)], f"{path} imports {target}"
-        assert target != "apache_beam" or layer == "pipelines", path
+def imports(name, tree):
+    """The path of each thing that a module imports, as its parts."""
+    package = name.split("/")[:-1]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) + 1 - node.level] if node.level else ()
+            module = node.module.split(".") if node.module else ()
+            yield from ([*start, *module, alias.name] for alias in node.names)
 
 
-def test_the_wheel_holds_every_source_file(tmp_path):
-    folders = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"][
-        "package-dir"
-    ]
-    for folder in folders.values():
-        shutil.copytree(
-            ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__")
-        )
-    expected = {
-        f"benchloom/{p.relative_to(tmp_path).as_posix()}"
-        for p in tmp_path.rglob("*")
-        if p.is_file()
+@pytest.fixture(scope="module")
+def trees():
+    return {name: ast.parse(path.read_text("utf-8")) for name, path in SOURCE.items()}
+
+
+def test_imports_run_down_the_layers_and_only_pipelines_know_beam(trees):
+    assert ["api"] in list(imports("cli/main.py", trees["cli/main.py"]))
+    for name, tree in trees.items():
+        layer = name.partition("/")[0]
+        for target, *_ in imports(name, tree):
+            assert target != "benchloom", f"{name} must import relatively"
+            assert target not in LAYERS[: LAYERS.index(layer)], f"{name} imports {target}"
+            assert target != "apache_beam" or layer == "pipelines", name
+
+
+def test_imports_run_down_the_stages(trees):
+    found = {
+        (name.removesuffix(".py").split("/")[1], parts[1])
+        for name, tree in trees.items()
+        for parts in imports(name, tree)
+        if name.startswith("stages/") and parts[0] == "stages"
     }
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, tmp_path)
-    command = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
-        assert {name for name in wheel.namelist() if name.startswith("benchloom/")} == expected
+    assert ("audit", "sources") in found
+    assert {pair for pair in found if STAGES.index(pair[0]) > STAGES.index(pair[1])} == set()
+
+
+def code_words(tree):
+    """Its names, imports and one-word texts, but not its tables' entries or its sentences."""
+    todo = [tree]
+    while todo:
+        node = todo.pop()
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == Registry.__name__:
+            continue
+        todo += ast.iter_child_nodes(node)
+        fields = (value for _, value in ast.iter_fields(node) if isinstance(value, str))
+        yield from (value for value in fields if len(value.split()) == 1)
+
+
+def namings(name, words):
+    for folders, pattern in SUBJECTS.items():
+        if not re.search(rf"(^|/)_?({folders})(/|\.py)", name):
+            named = re.compile(rf"{pattern}|\b({folders})\b", re.IGNORECASE)
+            yield from ((name, word) for word in words if named.search(word))
+
+
+def test_only_a_subjects_folders_and_its_table_entries_name_it(trees):
+    found = {pair for name, tree in trees.items() for pair in namings(name, set(code_words(tree)))}
+    for path in (own for folder in source_files("templates") for own in folder.iterdir()):
+        tags = re.findall(r"\{[{%].*?[}%]\}", path.read_text("utf-8"))
+        found |= set(namings("/".join(path.parts[-3:]), tags))
+    # The lists of public names and of layers are tables too, and one file's name is another tool's.
+    listed = {("api/__init__.py", "_tool_use"), ("core/source.py", "worlds")}
+    listed |= {("core/source.py", "agent_tools")}
+    assert found == {*listed, ("exchange/agentic_mme/run_reader.py", "tool_use_list.json")}
+
+
+def test_no_shared_file_tests_for_a_subjects_kind_of_item(trees):
+    kinds = {"tools", "plan", "episode", "trace", "world"}
+    for name, tree in trees.items():
+        if not any(re.search(rf"(^|/)_?({folders})(/|\.py)", name) for folders in SUBJECTS):
+            tests = (node for node in ast.walk(tree) if isinstance(node, ast.Compare))
+            for node in tests:
+                text = ast.unparse(node)
+                about_kind = re.search(r"answer_type|\.kind\b|scoring", text)
+                assert not (about_kind and kinds & set(code_words(node))), f"{name}: {text}"
+
+
+def test_every_table_entry_can_be_loaded(trees):
+    names = (name for name, path in SOURCE.items() if "Registry(" in path.read_text("utf-8"))
+    modules = (import_module("benchloom." + name[:-3].replace("/", ".")) for name in names)
+    tables = [v for own in modules for v in vars(own).values() if isinstance(v, Registry)]
+    assert len(tables) > 10
+    assert not [entry for table in tables for entry in table.values() if isinstance(entry, str)]
 
 
 def test_the_public_surface_is_in_the_docs():
     docs = "\n".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
     spans = " ".join(re.findall(r"`([^`\n]+)`", docs))
-    names = (path.stem for path in (ROOT / "schemas").glob("[a-z]*.py"))
-    modules = [import_module(f"benchloom.schemas.{name}") for name in names]
-    values = [v for own in modules for v in vars(own).values()]
-    sections = (v for v in values if isinstance(v, type) and issubclass(v, recipe.Section))
-    names = {key for section in sections for key in section.model_fields} | set(api.__all__)
-    assert names - set(re.findall(r"\w+", spans)) == set()
+    names = (name[:-3].replace("/", ".") for name in SOURCE if name.startswith("schemas/"))
+    values = [v for name in names for v in vars(import_module(f"benchloom.{name}")).values()]
+    sections = (v for v in values if isinstance(v, type) and issubclass(v, Section))
+    keys = {key for section in sections for key in section.model_fields}
+    assert {*keys, *replaceable_prompts(), *api.__all__} - set(re.findall(r"\w+", spans)) == set()

@@ -11,7 +11,7 @@ from ..schemas.release import HELD, table_file
 from ..schemas.release_reader import Release
 from ..stages.review.apply import forms_of
 from ..stages.review.corrections import changed_fields
-from ..stages.review.recipe_location import whereabouts
+from ..stages.review.recipe_location import recipe_location
 from .cases import Case, load_cases
 
 STATES = ("undecided", "accepted", "rejected", "corrected", "relabelled")
@@ -31,7 +31,7 @@ class Queue:
     def __init__(self, folder: Path, path: Path | None) -> None:
         self._release = release = Release.open(folder)
         self.name = release.manifest.name
-        place = whereabouts(folder, release.manifest)
+        place = recipe_location(folder, release.manifest)
         self.path = path or place.usual_file(place.review, "--decisions")
         self.advice = place.advice(self.path)
         self.dimensions = release.dimensions()

@@ -21,7 +21,7 @@ from ...schemas.agent_tasks.records import Document
 from ...schemas.models import is_address
 from ...schemas.release import is_release
 from ...schemas.release_reader import Release
-from .markup import read_html
+from .answers import read_html
 
 # The host of pages that are files. No real one can have this name.
 _HOST = "https://corpus.example/"

@@ -12,9 +12,17 @@ from ...core.media.pictures import scaled_jpeg
 from ...schemas.agent_tasks.settings import Web
 from ..pictures.workbench import ToolError
 from . import lookups, wikidata
-from .answers import PAGE_CHARACTERS, RESULTS, Hit, Output, PassingError, listing, statements
+from .answers import (
+    PAGE_CHARACTERS,
+    RESULTS,
+    Hit,
+    Output,
+    PassingError,
+    listing,
+    read_html,
+    statements,
+)
 from .fetching import fetch
-from .markup import read_html
 from .services import Service
 
 _UPLOAD_SIDE = 1600

@@ -17,7 +17,7 @@ _LINK = re.compile(r"(?::|\b(?:is|are|was|were|reads|says|in|at|by|from|to|on)\b
 
 def states(text: str, fact: str) -> bool:
     """As whole words, whatever their case and punctuation. A number is not part of another."""
-    from ...agent_tools.web.text_index import words
+    from ...agent_tools.web.corpus import words
 
     if (number := _bare_number(fact)) is not None:
         return number in _numbers_in(text)

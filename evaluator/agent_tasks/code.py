@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter
 
 from ...agent_tools.pictures.images import IMAGE_TOOLS, check_size
 from ...agent_tools.pictures.workbench import Instrument, ToolError, Workbench
@@ -18,14 +20,14 @@ from ...core.errors import RowError
 from ...core.limits import MEBIBYTE, PICTURE_BYTES
 from ...core.media.pictures import decode_picture
 from ...schemas.agent_tasks.records import Event
-from ..eval_agent.bubblewrap import SHARED, no_sandbox
-from ..eval_agent.sandbox import started, stop
-from .code_messages import Called, Ended, Ran, Ready, Saved, read_message
+from ..eval_agent.sandbox import SHARED, no_sandbox, started, stop
 from .code_operations import CALLS
 from .steps import IN_CODE, SCRIPT
 
+# What a script's process tells the host. The script could write any of it, so all is checked.
+_LINE_BYTES = 100_000
+_Short = Annotated[str, Field(max_length=300)]
 # Upstream's names for a script's run, and for an operation of any kind.
-
 MOST_OPERATIONS = 500
 MOST_FILES = 20
 _SHOWN_BYTES = 6000
@@ -40,7 +42,6 @@ _LIMITS = {
 # Each package, and the folders in which its wheel keeps shared libraries.
 _PACKAGES = {"PIL": "pillow.libs", "numpy": "numpy.libs", "cv2": "opencv_*.libs"}
 _OPERATIONS = {own.tool.name for own in IMAGE_TOOLS}
-
 CODE_RULES = f"""\
 To work on pictures, write Python between <code> and </code>. It can import PIL, cv2, numpy and \
 the standard library. It has no network, and keeps no variable or file from one reply to the next.
@@ -48,6 +49,56 @@ Picture N is the file pictures/N.png, at full resolution. The inputs count from 
 Save each picture that you want to see in the folder os.environ["PROCESSED_IMAGE_SAVE_PATH"]. It \
 gets the next number and is shown to you, with whatever you print.
 A script may save {MOST_FILES} files and do {MOST_OPERATIONS} image operations."""
+
+
+class Ready(BaseModel):
+    kind: Literal["ready"]
+
+
+class Ran(BaseModel):
+    kind: Literal["operation"]
+    tool: _Short
+    call: _Short
+    line: NonNegativeInt
+    parameters: _Short
+    # Height and width.
+    size: tuple[NonNegativeInt, NonNegativeInt]
+    # The number of the operation whose result it worked on.
+    source: NonNegativeInt | None
+
+
+class Saved(BaseModel):
+    kind: Literal["file"]
+    name: _Short
+    length: Annotated[int, Field(ge=0, le=PICTURE_BYTES)]
+    # The number of the operation that made it.
+    by: NonNegativeInt | None
+
+
+class Called(BaseModel):
+    kind: Literal["call"]
+    tool: _Short
+    arguments: dict[str, Any]
+
+
+class Ended(BaseModel):
+    kind: Literal["end"]
+    error: Annotated[str, Field(max_length=2000)] | None
+
+
+Message = Ready | Ran | Saved | Called | Ended
+_MESSAGES: TypeAdapter[Message] = TypeAdapter(Message)
+
+
+def read_message(pipe: IO[bytes]) -> tuple[Message | None, bytes]:
+    """With a file's bytes. None at the pipe's end, or for what is not a message."""
+    try:
+        # Half a character could be neither stored nor sent.
+        text = json.dumps(json.loads(pipe.readline(_LINE_BYTES)), ensure_ascii=False)
+        message = _MESSAGES.validate_json(text.encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None, b""
+    return message, pipe.read(message.length) if isinstance(message, Saved) else b""
 
 
 def code_rules(bench: Workbench) -> str:

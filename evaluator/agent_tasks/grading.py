@@ -9,7 +9,7 @@ from ..calling import Caller
 from ..outcomes import Outcome, Replies, SavedReply, settled_outcome
 from ..verdicts import Verdicts
 from .image_store import Pictures
-from .items import is_task, key_of, trace_of
+from .items import key_of, trace_of
 from .judge import Judge
 from .records import Rules
 from .rules import CRASHED, is_right, score_trace
@@ -28,7 +28,7 @@ def judge_traces(
     rules: Rules,
 ) -> None:
     """In rounds, because under upstream's rules one verdict decides what is asked next."""
-    judge, tasks = Judge(verdicts, asking=True), filter(is_task, release.entries)
+    judge, tasks = Judge(verdicts, asking=True), release.entries
     judged = [e for e in tasks if rules != "strict" or any(map(needs_judge, key_of(e).checkpoints))]
     while judged:
         graded = graded_tasks(release, judged, replies, judge, rules)
@@ -43,7 +43,7 @@ def graded_tasks(
     release: Release, entries: Sequence[Entry], replies: Replies, judge: Judge, rules: Rules
 ) -> Iterator[tuple[tuple[str, str], Outcome]]:
     """Task by task, so that a picture is read and decoded once for all the models."""
-    due = [e for e in entries if is_task(e) and any(e.item.id in own for own in replies.values())]
+    due = [e for e in entries if any(e.item.id in own for own in replies.values())]
     for entry, inputs in release.pictures(due):
         for model, own in replies.items():
             if reply := own.get(entry.item.id):

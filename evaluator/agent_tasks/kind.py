@@ -67,17 +67,10 @@ class TaskEvaluator(KindEvaluator):
         require_format(stored, TRACE_FORMAT, "attempts in trace")
         return Trace.model_validate(stored)
 
-    def judge(
-        self,
-        caller: "Caller",
-        model: "Endpoint",
-        release: Release,
-        entries: Sequence[Entry],
-        replies: Replies,
-    ) -> None:
+    def judge(self, caller: "Caller", model: "Endpoint", part: Release, replies: Replies) -> None:
         from .grading import judge_traces
 
-        judge_traces(caller, model, release, replies, self.evaluation.verdicts, self.rules)
+        judge_traces(caller, model, part, replies, self.evaluation.verdicts, self.rules)
 
     def outcomes(
         self, release: Release, entries: Sequence[Entry], replies: Replies

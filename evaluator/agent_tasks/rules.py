@@ -1,5 +1,6 @@
 """Score one trace, by the strict rules or by Agentic-MME's."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,14 +10,42 @@ from ...schemas.agent_tasks.records import Trace
 from ..verdicts import Verdicts
 from . import strict, upstream
 from .answers import right_upstream, strictly_right
-from .failures import failure_classes
 from .image_store import Pictures
 from .judge import Judge
-from .records import Mark, Rules, TraceResult, share
-from .steps import steps_of
+from .records import Failure, Mark, Rules, TraceResult, share
+from .steps import code_in, is_visual, is_web, steps_of
 
 # Upstream's figures for a run that crashed, whatever its task.
 CRASHED = TraceResult(False, (), 0.0, 0.0, 0.0, 0, 0, 0.0, crashed=True)
+# The marks, the place of each among the steps that the rules count, and the number of calls.
+_Marked = tuple[list[Mark], list[int | None], int]
+
+
+def failure_classes(trace: Trace, marks: Sequence[Mark], correct: bool) -> tuple[Failure, ...]:
+    """Any number of them. A right answer may have some too."""
+    steps = steps_of(trace.events).values()
+    looks, searches = ([own for own in steps if kind(own)] for kind in (is_visual, is_web))
+    missed = {mark.axis for mark in marks if mark.passed is False}
+    process = [mark.passed for mark in marks if mark.axis in ("S", "V")]
+    found: dict[Failure, bool] = {
+        "no_visual_tool": "V" in missed and not looks,
+        "no_search": "S" in missed and not searches,
+        "bad_query": "S" in missed and any(own.ok for own in searches),
+        "wrong_region": "V" in missed and any(own.ok for own in looks),
+        "invalid_call": not all(own.ok for own in steps),
+        "redundant_loop": _repeats(trace),
+        "misread": bool(process) and all(process) and bool(trace.answer) and not correct,
+    }
+    return tuple(name for name, seen in found.items() if seen)
+
+
+def _repeats(trace: Trace) -> bool:
+    """The same call, whatever its label, or the same script."""
+    calls = (own for own in steps_of(trace.events).values() if not own.by_code)
+    done = [json.dumps([own.tool, own.arguments | {"label": ""}], sort_keys=True) for own in calls]
+    if trace.mode == "code":
+        done += filter(None, (code_in(turn.text) for turn in trace.turns))
+    return len(set(done)) < len(done)
 
 
 def is_right(answer: str, expected: Sequence[str], key: TraceKey, rules: Rules) -> bool:
@@ -66,10 +95,6 @@ def unattempted(key: TraceKey) -> TraceResult:
     s, v = (share([own.passed for own in marks if own.axis == axis]) for axis in "SV")
     order = 0.0 if key.ordering_constraints else None
     return replace(CRASHED, marks=marks, s=s, v=v, order=order)
-
-
-# The marks, the place of each among the steps that the rules count, and the number of calls.
-_Marked = tuple[list[Mark], list[int | None], int]
 
 
 def _strictly(counted: list[Checkpoint], trace: Trace, pictures: Pictures, judge: Judge) -> _Marked:

@@ -84,7 +84,7 @@ class WorldEvaluator(ChoiceEvaluator):
         return plan_prompt(prompts, open_game(entry), entry.item.question, variant)
 
     def environment(self, entries: Sequence[Entry]) -> str | None:
-        from .environment import environment_hash
+        from .playing import environment_hash
 
         return environment_hash() if any(map(self.has_own_prompt, entries)) else None
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from ...core.errors import RowError
+from ...core.hashing import digest
 from ...core.media.pictures import scaled_jpeg
+from ...core.source import ROOT
 from ...models.chat.endpoint import Endpoint
 from ...models.chat.messages import Message, Picture, Request
 from ...models.chat.reply_validation import Answer
@@ -16,15 +20,31 @@ from ...worlds.episode import Episode, replay
 from ..calling import Caller
 from ..run import Run, row_of
 from ..scorers import PARSER_VERSION
-from .environment import environment_hash
 from .episodes import action_lines
 from .games import Game, open_game, step_text
 from .items import play_settings
 from .records import PLAY_FORMAT, Playthrough, Turn
 from .turns import GYM_SIDE, turn_prompt
 
+_FOLDERS = ("worlds", "core/drawing")
+_LIBRARIES = ("pillow", "numpy", "mujoco", "gymnasium-robotics")
 # Services refuse a message with no text.
 _SILENCE = "(no reply)"
+
+
+@cache
+def environment_hash() -> str:
+    files = (path for folder in _FOLDERS for path in (ROOT / folder).rglob("*.py"))
+    # As text, so that the line ends of a checkout do not count.
+    code = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in files}
+    return digest(code, list(map(_installed, _LIBRARIES)))[:12]
+
+
+def _installed(library: str) -> str | None:
+    try:
+        return version(library)
+    except PackageNotFoundError:
+        return None
 
 
 def episode_row(

@@ -1,23 +1,26 @@
-"""The steps of a plan as they are written, in their order. A world says what they mean."""
+"""The action of a reply, or the steps of a plan, as written. A world says what they mean."""
 
 import ast
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from .written_actions import answer_part
+from ..answers.passages import visible
 
+# Of a longer reply only the end is searched.
+_SEARCHED_FOR_ACTION = 8000
+_OPENING = re.compile(r"""\(\s*+(?:(['"])[\w -]++\1|([A-Za-z_]\w*+))\s*+,""")
+_PARENTHESIS = re.compile(r"[()]")
+_LABELS = re.compile(r"\A(?:(?:python|json|text)\s*\n)?\s*(?:(?:next )?action\s*[:=])?", re.I)
 # An action's name and its target. Where the two are not told apart, all is in the first.
 Written = tuple[str, str]
-
 MOST_STEPS = 1000
 _SEARCHED = 100_000
 _LIST_KEYS = ("actions", "plan", "steps", "actionlist", "answer")
 _NAME_KEYS = ("action", "primitive", "function", "verb", "command", "type", "name")
 _TARGET_KEYS = ("target", "destination", "container", "zone", "object", "argument", "args", "arg")
-
 _BRACKET = re.compile(r"[\[\]{}]")
 _QUOTED_KEY = re.compile(r"""["']actions?["']\s*+:""", re.IGNORECASE)
 _MARK = re.compile(r"(\s*+)(?:(?:step )?(\d{1,4})\s?[.):]|([-*\u2022])(?=\s))\s*+", re.IGNORECASE)
@@ -29,6 +32,37 @@ _CALL = re.compile(
 _JOINTS = re.compile(r"(?:\W|first|then|and|next|finally|plan|actions?|answer|done)*+", re.I)
 _BETWEEN_STEPS = re.compile(r"[,;.](?: (?:and )?then)? | (?:->|\u2192|and then|and|then) ", re.I)
 _EXPLANATION = re.compile(r" - | #| //|[.;](?: |\Z)")
+
+
+def answer_part(reply: str) -> str:
+    """The last <answer> block after any thinking; with none, all that is not thinking."""
+    _, opened, block = reply.rpartition("</think>")[2].rpartition("<answer>")
+    return visible(block.partition("</answer>")[0] if opened else reply)
+
+
+def read_action_text(reply: str, functions: Collection[str]) -> str:
+    """The last balanced pair that starts with a name. With none, the text, which may then fail."""
+    text = answer_part(reply)[-_SEARCHED_FOR_ACTION:]
+    ends, found, read_to = _closings(text), None, 0
+    for opening in _OPENING.finditer(text):
+        start, bare = opening.start(), opening[2]
+        if start >= read_to and start in ends and (bare is None or bare in functions):
+            read_to = ends[start]
+            found = text[start:read_to]
+            if bare:
+                found = re.sub(rf"""(?<!['"])\b{bare}\b""", repr(bare), found)
+    return " ".join((found or _LABELS.sub("", text)).split())
+
+
+def _closings(text: str) -> dict[int, int]:
+    """Where each parenthesis that is closed ends, by where it opens."""
+    unclosed, ends = [], {}
+    for mark in _PARENTHESIS.finditer(text):
+        if mark[0] == "(":
+            unclosed.append(mark.start())
+        elif unclosed:
+            ends[unclosed.pop()] = mark.end()
+    return ends
 
 
 def read_plan(reply: str, known: Callable[[Written], bool]) -> list[Written] | None:

@@ -16,12 +16,11 @@ from ...models.detectors import Detection, detect
 from ...models.pinning import PinnedModel
 from ...schemas.release_reader import Entry, Release
 from ...schemas.tool_use.key import SceneKey
-from .absent_tools import AbsentTools
 from .kind import DETECTIONS
 from .metrics import Scored, scene_figures
 from .names import normal
 from .replies import scene_of
-from .scene_names import SceneNames
+from .scene_names import AbsentTools, SceneNames
 
 _FORMAT = 1
 _FALSE_FINDS = 0.05

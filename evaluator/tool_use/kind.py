@@ -85,17 +85,10 @@ class SceneEvaluator(KindEvaluator):
             model = pinned("detector", detector, self._detections.revision)
             self._detections.look(model, release, self.evaluation.out, self.evaluation.on_progress)
 
-    def judge(
-        self,
-        caller: "Caller",
-        model: "Endpoint",
-        release: Release,
-        entries: Sequence[Entry],
-        replies: Replies,
-    ) -> None:
+    def judge(self, caller: "Caller", model: "Endpoint", part: Release, replies: Replies) -> None:
         from .name_judge import judge_names
 
-        judge_names(caller, model, entries, replies, self.evaluation.verdicts, self.rules)
+        judge_names(caller, model, part.entries, replies, self.evaluation.verdicts, self.rules)
 
     def score(self, entry: Entry, reply: SavedReply) -> Outcome:
         return self.rules.outcome(entry, entry.key, reply.response, self.evaluation.verdicts)

@@ -13,10 +13,9 @@ from ...schemas.tool_use.key import SceneKey
 from ..calling import Caller
 from ..outcomes import Replies, settled_outcome
 from ..verdicts import MOST_CONTROLS, Verdicts
-from .absent_tools import AbsentTools
 from .names import distinct, normal
 from .replies import SceneRules, name_key, scene_of
-from .scene_names import SceneNames
+from .scene_names import AbsentTools, SceneNames
 
 _NAMES_IN_A_CALL = 20
 

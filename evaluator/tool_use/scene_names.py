@@ -1,5 +1,7 @@
 """A scene's key in the spelling in which names are compared."""
 
+import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +11,8 @@ from typing import Self
 from ...schemas.tool_use.key import SceneKey
 from ...schemas.tool_use.names import LONGEST_NAME, tool_key
 from .names import Match, distinct, normal, other_numbers, same_words, similarity
+
+_TRIES_FOR_EACH = 10
 
 
 @dataclass(frozen=True)
@@ -75,3 +79,19 @@ class SceneNames:
         if match == "string":
             return same_words(name, tool, self.visible)
         return name == tool or name in self._numbers[tool]
+
+
+class AbsentTools:
+    def __init__(self, keys: Iterable[SceneKey]) -> None:
+        self._tools = sorted(distinct(tool for key in keys for tool in key.tools))
+
+    def to(self, scene: SceneNames, count: int) -> list[str]:
+        """Tools of other scenes that share no word with a name in this one; always the same."""
+        taken = {word for name in scene.spellings for word in _words(name)}
+        tries = min(len(self._tools), count * _TRIES_FOR_EACH)
+        drawn = random.Random(ascii(scene.visible)).sample(self._tools, tries)
+        return [tool for tool in drawn if taken.isdisjoint(_words(tool))][:count]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", name)

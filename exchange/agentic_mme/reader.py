@@ -12,7 +12,7 @@ from ...core.hashing import digest, file_digest
 from ...schemas.agent_tasks.key import CORPUS, Call, TraceKey
 from ...schemas.item import Item, Medium
 from ...schemas.source_recipe import Source
-from ...stages.agent_tasks.items import level_name
+from ...stages.agent_tasks.task import level_name
 from ...stages.formats.files import PICTURE_SUFFIXES, absolute, printable
 from ...stages.formats.table import text_lines
 from ...stages.sources.draft import Draft, SourceItems

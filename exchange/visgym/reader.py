@@ -12,8 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ...core.errors import InputError, RowError, first_fault
 from ...core.hashing import digest
 from ...core.media.pictures import decode_picture
-from ...schemas.simulated.demonstrations import Demonstration
-from ...schemas.simulated.key import TASKS
+from ...schemas.simulated.key import TASKS, Demonstration
 from ...stages.formats.files import find_files, open_file
 from ...stages.formats.table import ReadOptions
 from ...stages.sources.media import decoded_media, is_base64_picture

@@ -6,20 +6,49 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from PIL import Image, ImageDraw
+
 from ...core.errors import BenchloomError, InputError
 from ...schemas.recipe import Embed
 from ..encoders import Vectors, load_encoder, run_pictures, run_texts
 from ..hardware import Hardware
 from ..pinning import PinnedModel
-from . import probes
 from .converted import convert
-from .encoder import Encoder
+from .inputs import Encoder
 from .stock import load_stock
 
+_STORY = "A crate of 12 jars stands left of the door, and the robot lifts 3 of them onto a shelf. "
+_PROBE_TEXTS = (
+    "",
+    "Yes",
+    "What colour is the sofa?",
+    "  True or false:  the cat is under the TABLE.\n",
+    "How do I keep bread fresh? Wrap it in a cloth. Leave it in the sun.",
+    r"In $\triangle ABC$, $AB=\frac{3}{\sqrt{2}}$ and $\angle C=45^{\circ}$. Find $BC^2$.",
+    "Où est la clé ? 杯子在哪里 Где чашка?",
+    "0 1 1 2 3 5 8 13 21 34 55 89 144 233",
+    _STORY * 3,
+    # Longer than most models take.
+    _STORY * 40,
+)
 # The least cosine to float32 in torch. In float32, more than rounding means a faulty conversion.
 _FLOORS = {"float32": 0.999, "bfloat16": 0.99, "float16": 0.99}
 # With fewer texts or pictures, a conversion takes longer than it saves.
 _WORTH_CONVERTING = {"text": 1000, "image": 500}
+
+
+def _probe_pictures() -> list[Callable[[], Image.Image]]:
+    from sklearn.datasets import load_sample_images
+
+    photos = [Image.fromarray(levels) for levels in load_sample_images().images]
+    diagram = Image.new("RGB", (420, 240), "white")
+    pen = ImageDraw.Draw(diagram)
+    pen.polygon([(20, 220), (400, 220), (150, 20)], outline="black", width=2)
+    pen.ellipse((110, 90, 235, 218), fill="orange", outline="black")
+    pen.text((250, 180), "x = 42", "black", font_size=22)
+    board = Image.frombytes("L", (7, 7), bytes(255 * (at % 2) for at in range(49)))
+    board = board.resize((350, 350), Image.Resampling.NEAREST).convert("RGB")
+    return [own.copy for own in (*photos, photos[0].crop((0, 150, 640, 250)), diagram, board)]
 
 
 @dataclass(frozen=True)
@@ -120,8 +149,8 @@ def _torch_trial(model: PinnedModel, threads: int) -> Trial:
 
 def _probed(encoder: Encoder, model: PinnedModel, threads: int) -> Vectors:
     if model.kind == "text":
-        return run_texts(encoder, model, probes.TEXTS, threads)
-    return run_pictures(encoder, model, probes.pictures(), threads)
+        return run_texts(encoder, model, _PROBE_TEXTS, threads)
+    return run_pictures(encoder, model, _probe_pictures(), threads)
 
 
 def _compared(vectors: Vectors, expected: Vectors) -> Trial:

@@ -11,8 +11,7 @@ from PIL import Image
 
 from ..pinning import PinnedModel
 from . import onnx_engine, openvino_engine
-from .encoder import Arrays, Encoder
-from .inputs import PictureInputs, TextInputs
+from .inputs import Arrays, Encoder, PictureInputs, TextInputs
 from .stock import Stock
 
 _INPUTS = "inputs.json"

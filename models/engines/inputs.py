@@ -1,14 +1,28 @@
-"""A converted network's inputs, made without torch or transformers, which are slow to import."""
+"""The shape of an encoder, and its inputs, made without torch, which is slow to import."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from .encoder import Encoder, Network
-
+Arrays = dict[str, NDArray[Any]]
+# A converted network: its inputs by name, to one vector a row.
+Network = Callable[[Arrays], NDArray[Any]]
 _FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Several threads may call either at once."""
+
+    # One text or square picture, to what `run` takes.
+    prepare: Callable[[Any], Any]
+    run: Callable[[list[Any]], NDArray[Any]]
+    # About how many tokens a prepared text has.
+    tokens: Callable[[Any], int] = len
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from .encoder import Network
+from .inputs import Network
 
 _FILE = "model.onnx"
 

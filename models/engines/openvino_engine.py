@@ -6,7 +6,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from ...core.errors import BenchloomError
-from .encoder import Arrays, Network
+from .inputs import Arrays, Network
 
 _FILE = "model.xml"
 _TYPES = {"float32": "f32", "bfloat16": "bf16"}

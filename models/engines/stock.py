@@ -11,8 +11,7 @@ from PIL import Image
 from ...core.errors import BenchloomError
 from ..hardware import require_gpu
 from ..pinning import OPENCLIP, PinnedModel, loading_options, openclip_arguments, unavailable
-from .encoder import Encoder
-from .inputs import PictureInputs, TextInputs
+from .inputs import Encoder, PictureInputs, TextInputs
 
 _LETTERS_A_TOKEN = 4
 # The other threads prepare their batches meanwhile.

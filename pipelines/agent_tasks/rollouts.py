@@ -107,8 +107,12 @@ def _curate(
 ) -> Generated:
     from ...evaluator.calling import Caller
     from ...stages.agent_tasks.training import rolling
-    from ...stages.agent_tasks.training.conversations import table_row, table_schema
-    from ...stages.agent_tasks.training.metrics import rollout_examples, rollout_figures
+    from ...stages.agent_tasks.training.conversations import (
+        rollout_examples,
+        rollout_figures,
+        table_row,
+        table_schema,
+    )
     from ...stages.agent_tasks.training.sorting import HeldOut, sort_task
     from ...stages.release.tables import write_rows
 

@@ -12,8 +12,7 @@ import pyarrow.parquet as pq
 from ...core.hashing import digest, file_digest
 from ...core.storage.store import pull
 from ...prompts.library import Prompts
-from ...schemas.simulated.demonstrations import DEMONSTRATIONS, demonstration_schema
-from ...schemas.simulated.key import setting_name
+from ...schemas.simulated.key import DEMONSTRATIONS, demonstration_schema, setting_name
 from ...schemas.simulated.recipe import ASSET_KINDS, GYM, Gym
 from ...stages.formats.files import absolute
 from ...stages.sources.draft import SourceItems

@@ -95,7 +95,9 @@ def audit(context: Context, build: Build) -> Iterator[Build]:
         dataset = Dataset(context.recipe.name, items, ingested.thumbnails(), splits, lacking, names)
         dataset = replace(
             dataset,
-            taught=trained_keys({name: own[-1] for name, own in ingested.table_files().items()}),
+            trained_on=trained_keys(
+                {name: own[-1] for name, own in ingested.table_files().items()}
+            ),
         )
         found = AuditRun(dataset, settings, context.base)
         # The training set has been searched for the whole pool already.

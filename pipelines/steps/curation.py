@@ -8,8 +8,12 @@ import numpy as np
 
 from ...schemas.dimensions import Assignment
 from ...schemas.item import Item
-from ...stages.dimensions.agreement import label_agreement, read_labels, voter_agreement
-from ...stages.dimensions.reviewed import honour_labels
+from ...stages.dimensions.agreement import (
+    honour_labels,
+    label_agreement,
+    read_labels,
+    voter_agreement,
+)
 from ...stages.embedding import definition_texts, item_text, text_batches
 from ...stages.vectors import Vectors
 from ...stages.versions.earlier import Earlier

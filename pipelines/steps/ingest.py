@@ -23,10 +23,14 @@ from ...stages.dimensions.agreement import read_labels
 from ...stages.review.apply import apply_decisions, lapse_notes
 from ...stages.sources.check import check_items, hash_media
 from ...stages.sources.draft import SourceItems
-from ...stages.sources.idle_settings import require_effect
 from ...stages.sources.media import BlobStore
 from ...stages.sources.read import input_digests, keeps_missing_media, read_source
-from ...stages.sources.rejections import outside_notes, require_expected, require_usable
+from ...stages.sources.rejections import (
+    outside_notes,
+    require_effect,
+    require_expected,
+    require_usable,
+)
 from ...stages.sources.shuffle import shuffle_options
 from ..runtime.cache import CacheEntry, code_digest
 from ..runtime.context import Context

@@ -17,8 +17,7 @@ from ...schemas.dimensions import Assignment, given_set
 from ...stages.dimensions.ballots import Ballot, ballot_key
 from ...stages.dimensions.loop import induce
 from ...stages.dimensions.model_roles import ModelRoles
-from ...stages.dimensions.polling import Poll, hold_polls, require_few_failures
-from ...stages.dimensions.tally import votes_to_ask
+from ...stages.dimensions.polling import Poll, hold_polls, require_few_failures, votes_to_ask
 from ..runtime.cache import code_digest
 from ..runtime.context import Context
 from . import versions

@@ -27,8 +27,7 @@ from ...stages.tool_use.carried_scenes import (
     resume,
 )
 from ...stages.tool_use.progress import Credits, Progress
-from ...stages.tool_use.role_models import SceneModels
-from ...stages.tool_use.scene_context import SceneContext
+from ...stages.tool_use.scene_context import SceneContext, SceneModels
 from ...stages.tool_use.scene_draft import SceneDraft
 from ...stages.tool_use.start import gather
 from ...stages.versions.earlier import INDUCING_PROMPTS, Earlier

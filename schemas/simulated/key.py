@@ -1,7 +1,8 @@
-"""The names of the simulated worlds, and the key of an item that one of them made."""
+"""The simulated worlds' names, the key of an item that one made, and its demonstrations."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -9,19 +10,16 @@ from pydantic import BaseModel, ConfigDict
 from ...core.hashing import digest
 from ..item import Item
 from ..kinds import Choice, ExtraTable, ItemKind
-from .demonstrations import DEMONSTRATIONS
 
+DEMONSTRATIONS = "demonstrations"
 if TYPE_CHECKING:
     import pyarrow as pa
-
-
 # In `scoring`, where a choice that is asked with a reason was published without its key.
 ASKS_REASON = "asks_reason"
 TABLETOP = "tabletop"
 # The setting of a task that has only one. Its Gymnasium id names none.
 ONLY = "single"
 _TWO = ("easy", "hard")
-
 TASKS: dict[str, tuple[str, ...]] = {
     "maze_2d": _TWO,
     "maze_3d": _TWO,
@@ -42,9 +40,45 @@ TASKS: dict[str, tuple[str, ...]] = {
     "fetch_pick_and_place": (ONLY,),
     TABLETOP: ("easy", "medium", "hard"),
 }
-
-
 Level = Literal["perception", "reasoning", "planning", "execution"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demonstration:
+    """The lists have an entry for each step. A demonstration in text has no pictures."""
+
+    id: str
+    # `gym`, or the file and line that it was imported from.
+    origin: str
+    task: str | None
+    setting: str | None = None
+    strategy: str | None = None
+    state_hash: str
+    asset: str | None = None
+    license: str | None = None
+    # As JSON; an imported one has none, and could not be replayed.
+    start: str | None = None
+    prompts: list[str]
+    # What was seen before each action.
+    images: list[bytes] = field(default_factory=list)
+    actions: list[str]
+    replies: list[str]
+    feedback: list[str | None]
+    # An imported episode's other fields, as JSON.
+    meta: str = "{}"
+
+    def row(self) -> dict[str, Any]:
+        return vars(self) | {"images": [{"bytes": data, "path": None} for data in self.images]}
+
+
+def demonstration_schema() -> Any:
+    import datasets
+
+    text = datasets.Value("string")
+    columns = dict.fromkeys(Demonstration.__dataclass_fields__, text)
+    lists = dict.fromkeys(("prompts", "actions", "replies", "feedback"), datasets.List(text))
+    pictures = {"images": datasets.List(datasets.Image())}
+    return datasets.Features(columns | lists | pictures).arrow_schema
 
 
 def setting_name(task: str, setting: str) -> str:

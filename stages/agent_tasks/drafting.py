@@ -24,9 +24,8 @@ from ...schemas.agent_tasks.recipe import Traces
 from ...schemas.agent_tasks.records import VIEW_SIDE
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import open_picture
-from .items import Fault, bare_item, reject
 from .labels import PixelBox, crop_call, upright_calls
-from .task import Task
+from .task import Fault, Task, bare_item, reject
 
 PROMPTS = ("trace_describe", "trace_draft", "trace_read")
 _MOST_TILES_A_SIDE = 3

@@ -16,10 +16,9 @@ from ...schemas.agent_tasks.records import Document
 from ...schemas.item import Item
 from ..sources.media import BlobStore
 from . import indoors, inventions, outdoors, pages
-from .items import reject
 from .labels import UNREADABLE, Label, attach, code_card, stamp_card
 from .props import SIZE, Holder
-from .task import Task
+from .task import Task, reject
 
 SCENES = {
     "harbour": outdoors.harbour,

@@ -8,16 +8,38 @@ from PIL import Image
 
 from ...agent_tools.pictures.evidence import exposes
 from ...agent_tools.pictures.workbench import Instrument, Workbench
+from ...core.hashing import digest
 from ...evaluator.agent_tasks.answers import states
 from ...evaluator.agent_tasks.steps import stated
-from ...schemas.agent_tasks.key import Call, Checkpoint, Efficiency, Evidence, Ordering, TraceKey
+from ...schemas.agent_tasks.key import (
+    TRACES,
+    Call,
+    Checkpoint,
+    Efficiency,
+    Evidence,
+    Ordering,
+    TraceKey,
+)
 from ...schemas.agent_tasks.records import VIEW_SIDE
-from ...schemas.item import Item, Medium
-from .items import Fault, bare_item, level_name
+from ...schemas.item import Fate, Item, Medium
 
+# The code and the detail of a rejection.
+Fault = tuple[str, str]
 _MOST_CALLS = 15
 _PENALTY = 0.1
 _BY_WORDS = {"google_search": "query", "knowledge_query": "entity", "live_lookup": "query"}
+
+
+def bare_item(source_id: str) -> Item:
+    return Item(TRACES, source_id, f"{TRACES}-{digest(TRACES, source_id)[:16]}", source_id)
+
+
+def level_name(level: int) -> str:
+    return f"Level {level}"
+
+
+def reject(item: Item, fault: Fault) -> None:
+    item.drop(Fate.REJECTED, fault[0], f"{item.origin}: {fault[1]}")
 
 
 @dataclass

@@ -36,7 +36,7 @@ def _without_options(run: AuditRun) -> str | bool:
 
 
 def _one_split(run: AuditRun) -> str | bool:
-    splits = len(set(run.dataset.splits.values())) + bool(run.dataset.taught)
+    splits = len(set(run.dataset.splits.values())) + bool(run.dataset.trained_on)
     return splits < 2 and "fewer than two splits"
 
 

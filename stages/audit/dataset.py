@@ -29,8 +29,8 @@ class Dataset:
     # What was found while loading.
     findings: Sequence[Finding] = ()
     is_release: bool = False
-    # The hashes of the starts and assets of its demonstrations.
-    taught: frozenset[str] = frozenset()
+    # What its tables to train on hold, of that which items hold out.
+    trained_on: frozenset[str] = frozenset()
 
     @cached_property
     def usable(self) -> list[Item]:

@@ -100,7 +100,7 @@ class _Loader:
             names,
             list(self._findings()),
             is_release=True,
-            taught=trained_keys(tables),
+            trained_on=trained_keys(tables),
         )
 
     def _item(self, stored: StoredRow, name: str, copy: int) -> Item:

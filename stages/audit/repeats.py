@@ -161,8 +161,8 @@ def split_leak(dataset: Dataset) -> Iterator[Finding]:
             note = f"in {split}, and {name} has {what}: {other.origin}"
             for item in items:
                 leaks.setdefault(item.id, flag(item, note, [other]))
-    tested = dataset.usable if dataset.taught else ()
-    if seen := [flag(i) for i in tested if dataset.taught.intersection(kind_of(i).held_out(i))]:
+    tested = dataset.usable if dataset.trained_on else ()
+    if seen := [flag(i) for i in tested if dataset.trained_on.intersection(kind_of(i).held_out(i))]:
         yield Finding(
             check="split_leak",
             severity="error",

@@ -1,4 +1,4 @@
-"""How well the voters agree with each other, and with a column of labels."""
+"""How the votes agree with each other and with labels, and the labels that overrule them."""
 
 import json
 from collections import Counter
@@ -9,6 +9,28 @@ from ...schemas.dimensions import Agreement, Assignment, LabelAgreement
 from ...schemas.item import Item
 from ..sources.fields import Fields
 from ..sources.values import as_text, category_key
+
+
+def honour_labels(
+    items: Sequence[Item], names: Sequence[str], assignments: Mapping[str, Assignment]
+) -> tuple[dict[str, Assignment], list[str]]:
+    """The assignments with the dimensions that people gave, and a note on those that lapsed."""
+    spelt = {category_key(name): name for name in names} | {name: name for name in names}
+    honoured, lapsed = dict(assignments), []
+    for item in items:
+        if item.label is None:
+            continue
+        if name := spelt.get(item.label) or spelt.get(category_key(item.label)):
+            voted = assignments.get(item.id, Assignment(dimension=name))
+            honoured[item.id] = voted.model_copy(update={"dimension": name})
+        else:
+            lapsed.append(item)
+    if not lapsed:
+        return honoured, []
+    return honoured, [
+        f"{len(lapsed):,} labels given in review name no dimension and have lapsed, such as "
+        f"'{lapsed[0].label}' on {lapsed[0].id}; give them again in `benchloom review`"
+    ]
 
 
 def read_labels(items: Sequence[Item], column: str) -> dict[str, str]:

@@ -12,9 +12,8 @@ from ..sources.values import category_key
 from ..vectors import Vectors
 from .corpus import build_corpus
 from .embedding_roles import EmbeddingRoles
-from .given import brief_from_definitions
 from .loop import induce
-from .voters import Ballots, Briefing, vote, voter_names
+from .voters import Ballots, Briefing, brief_from_definitions, vote, voter_names
 
 
 def induce_dimensions(

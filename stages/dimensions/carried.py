@@ -12,8 +12,7 @@ from ..embedding import item_text, text_batches
 from ..vectors import Vectors
 from .assign import ballot_assignments
 from .corpus import Corpus, build_corpus
-from .given import brief_from_definitions
-from .voters import Briefing, centres, vote
+from .voters import Briefing, brief_from_definitions, centres, vote
 
 # Shown to the voters beside each batch of a large pool.
 _EXAMPLES = 4000

@@ -14,8 +14,7 @@ from ...schemas.recipe import Recipe
 from .ballots import Ballot, ballot_key, with_other
 from .loop import Trial, induce
 from .model_roles import TRIAL_VOTERS, ModelRoles
-from .polling import Poll
-from .tally import votes_to_ask
+from .polling import Poll, votes_to_ask
 
 # Assumed, as low and high, until the build has replies of its own to go by.
 _VISIBLE_TOKENS = {"propose": (400, 1200), "review": (20, 500), "trial": (8, 16), "vote": (8, 16)}

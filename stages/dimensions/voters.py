@@ -1,6 +1,6 @@
 """Five voters that use different evidence, and the count of their votes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,16 @@ from sklearn.naive_bayes import ComplementNB
 from ..vectors import Indices, Vectors, nearest_neighbours, unit
 from .corpus import Corpus
 
+# A vague definition is somewhat close to every question, so part of its mean is taken off.
+# Taking all of it off would push items into a dimension that the pool does not have.
+_VAGUENESS_DISCOUNT = 0.5
+_SHARED_WORDS_WEIGHT = 0.5
 # The label of a text that fits no dimension.
 NOWHERE = -1
-
 _NEIGHBOURS = 15
 # A dimension reaches the texts that have this share of its examples' likeness to its centre.
 _REACH = 0.3
+_GEOMETRIC = ("centroid", "definition", "neighbours")
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,6 @@ _VOTERS: dict[str, Callable[[Corpus, Briefing], Vectors]] = {
     "neighbours": _neighbours,
     "wording": _wording,
 }
-_GEOMETRIC = ("centroid", "definition", "neighbours")
 
 
 def voter_names(count: int) -> list[str]:
@@ -161,3 +164,12 @@ def clear_examples(scores: Vectors) -> tuple[Indices, Indices]:
         halves.append(rows[np.argsort(-margin[rows], kind="stable")[: (len(rows) + 1) // 2]])
     chosen = np.concatenate(halves)
     return chosen, labels[chosen]
+
+
+def brief_from_definitions(corpus: Corpus, texts: Sequence[str], vectors: Vectors) -> Briefing:
+    """The texts that most clearly fit one definition become that dimension's examples."""
+    likeness = corpus.embeddings @ vectors.T
+    shared_words = (corpus.wording @ corpus.word_vectors(texts).T).toarray()
+    scores = likeness - _VAGUENESS_DISCOUNT * likeness.mean(axis=0)
+    scores = (scores + _SHARED_WORDS_WEIGHT * shared_words).astype(np.float32)
+    return Briefing(scores, *clear_examples(scores))

@@ -12,7 +12,7 @@ from ...core.storage.locks import holding
 from ...schemas.release import MANIFEST, is_release, read_manifest
 from . import upload
 from .upload import beside
-from .yours import name_aside, yours
+from .user_files import name_aside, user_files
 
 
 def require_replaceable(out: Path, name: str, *earlier: str) -> None:
@@ -95,7 +95,7 @@ def _carry_over(old: Path, new: Path) -> None:
         paths = (Path(folder, name) for name in names)
         return [p.name for p in paths if p in ours or (new / p.relative_to(old)).is_file()]
 
-    for name in yours(old, read_manifest(new).checksums):
+    for name in user_files(old, read_manifest(new).checksums):
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(old / name, new / name_aside(old, name))
     shutil.copytree(old, new, symlinks=True, ignore=replaced, dirs_exist_ok=True)

@@ -14,7 +14,7 @@ from ...core.errors import InputError
 from ...core.storage import store
 from ...core.storage.locks import holding
 from ...schemas.release import MANIFEST, is_release, read_manifest
-from .yours import name_aside, yours
+from .user_files import name_aside, user_files
 
 
 def beside(out: Path, role: str) -> Path:
@@ -42,7 +42,7 @@ def uploading(out: Path, require_lock: Callable[[], None]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=store.own_folder("partial")) as work:
         yield (folder := Path(work))
         files = read_manifest(folder).checksums
-        for name in yours(out, files) if _files_of(out) else ():
+        for name in user_files(out, files) if _files_of(out) else ():
             _copy(out / name, out / name_aside(out, name))
 
         def send(name: str) -> None:

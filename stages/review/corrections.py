@@ -7,12 +7,11 @@ from pydantic import BaseModel, ValidationError
 
 from ...core.errors import RowError, excerpt
 from ...core.spelling import loose
-from ...evaluator.answers.points import read_points
+from ...evaluator.pointing import read_points
 from ...schemas.decisions import Correction
 from ...schemas.item import IMAGE_MARKER, Item
 from ...schemas.kinds import kind_of
-from ..sources.choice_answers import answer_letter, readings
-from ..sources.choices import read_choices
+from ..sources.choice_answers import answer_letter, read_choices, readings
 from ..sources.free_answers import needs_decimal_setting, typed_answer
 from ..sources.values import as_text
 

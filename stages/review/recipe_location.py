@@ -54,7 +54,7 @@ def record_recipe_location(release: Path, base: Path, review: str) -> None:
         write_json(beside(release, "recipe"), noted)
 
 
-def whereabouts(release: Path, manifest: Manifest) -> RecipeLocation:
+def recipe_location(release: Path, manifest: Manifest) -> RecipeLocation:
     release = release.resolve()
     review = str(manifest.recipe.get("review") or f"{manifest.name}.review.jsonl")
     with suppress(OSError, ValueError, LookupError, TypeError):

@@ -11,8 +11,7 @@ from ...schemas.recipe import Select
 from ...schemas.selection import METHODS
 from ..vectors import Indices
 from .methods import SelectionMethod
-from .pool import Pool
-from .quotas import shortfalls
+from .pool import Pool, shortfalls
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,7 @@ from ...core.media.pictures import scaled_jpeg
 from ...core.storage.store import pull
 from ...evaluator.simulated.turns import GYM_SIDE, reply_text, turn_prompt
 from ...schemas.item import Item
-from ...schemas.simulated.demonstrations import Demonstration
-from ...schemas.simulated.key import Start, WorldKey, setting_name
+from ...schemas.simulated.key import Demonstration, Start, WorldKey, setting_name
 from ...schemas.simulated.recipe import ASSET_KINDS, GYM, Gym
 from ...worlds.catalogue import open_world
 from ...worlds.episode import Episode, replay

@@ -1,23 +1,47 @@
 """Check that each item's pictures, masks and videos are there and can be decoded."""
 
+import base64
+import io
+import json
 import os
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
+from scipy.ndimage import distance_transform_edt
+
 from ...core.errors import RowError
 from ...core.hashing import file_digest
 from ...core.media.media_roots import Confinement
-from ...core.media.pictures import require_loadable
+from ...core.media.pictures import decode_picture, first_channel, require_loadable
 from ...core.media.video import video_frames
 from ...core.storage.store import is_mirrored, pull_files
 from ...schemas.item import Fate, Item, Medium
-from ...schemas.item_pictures import open_picture
+from ...schemas.item_pictures import open_picture, picture_bytes
 from ..duplicates.pictures import thumbnail
-from .masks import absorb_mask
 from .media import BlobStore
 
 OUTSIDE = "outside_media"
+
+
+def absorb_mask(item: Item, mask: Medium) -> None:
+    """An item with no written answer gets the point that lies deepest in the mask."""
+    scoring = json.loads(item.scoring)
+    levels = np.asarray(decode_picture(picture_bytes(mask), first_channel))
+    # Half the brightest level suits masks of 0 and 1, and is clear of JPEG's noise.
+    inside = levels >= scoring.pop("mask_level", max(1, levels.max() / 2))
+    if not inside.any():
+        raise RowError("bad_answer", "marks no pixel; replace it")
+    buffer = io.BytesIO()
+    Image.fromarray(inside).save(buffer, "PNG")
+    scoring["mask"] = base64.b64encode(buffer.getvalue()).decode()
+    item.scoring = json.dumps(scoring, sort_keys=True)
+    if item.answer is None:
+        depth = distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
+        y, x = (np.add(np.unravel_index(depth.argmax(), depth.shape), 0.5) / depth.shape).round(5)
+        item.answer = f"[({x:g}, {y:g})]"
 
 
 def _outside(items: Sequence[Item]) -> set[str]:

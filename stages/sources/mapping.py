@@ -13,7 +13,7 @@ from ...core.hashing import digest
 from ...schemas.item import IMAGE_MARKER, Item
 from ...schemas.source_recipe import Selector, Source
 from ..formats.table import Row, column_key
-from .choices import read_choices
+from .choice_answers import read_choices
 from .draft import Draft
 from .expand import file_fields
 from .fields import FILE, Fields, expressions

@@ -25,9 +25,8 @@ from .fields import FILE, expressions, field_paths
 from .identity import assign_ids, content_key, restore_whole_ids
 from .locate import Location, locate, media_folders
 from .mapping import Mapper, consumed_columns
-from .markers import align_markers
+from .markers import align_markers, follow_picture_references
 from .media import BlobStore, MediaReader
-from .vlmevalkit import follow_picture_references
 
 IMAGE_FOLDER_QUESTION = "What is shown in this picture?"
 _ROWS_SAMPLED = 50

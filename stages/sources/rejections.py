@@ -1,22 +1,69 @@
-"""What a source's rejected rows mean for the build as a whole."""
+"""What a source's rejected rows and unused settings mean for the build as a whole."""
 
 import json
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.media.media_roots import Confinement, is_home_or_above
 from ...core.storage import store
 from ...schemas.decisions import AWAITING, REVIEWED_OUT
+from ...schemas.idle_settings import Key
 from ...schemas.item import Item, reason_code
-from ...schemas.source_recipe import Source
+from ...schemas.recipe_file import refuse_idle
+from ...schemas.source_recipe import ItemRules, Source
 from .check import OUTSIDE
 
 # Unless a recipe says otherwise: this share of a source, and these few rows besides.
 _USUAL_SHARE, _SPARE_ROWS = 0.2, 5
 _FOLDERS_NAMED = 20
+
+
+def require_effect(source: Source, items: Sequence[Item]) -> None:
+    """A preset's own settings are for all of its dataset, of which this may be a part."""
+    usual = Source.model_validate({"preset": source.preset, "path": "."}) if source.preset else None
+    idle = {
+        key: needs
+        for key, needs in _idle(source, items)
+        if not usual or getattr(source, key[0]) != getattr(usual, key[0])
+    }
+    refuse_idle(idle, f"source '{source.name}'")
+
+
+def _idle(source: Source, items: Sequence[Item]) -> Iterator[tuple[Key, str]]:
+    media = {medium.kind for item in items for medium in item.media}
+    rows = {
+        "media_root archives": (media, "a column of pictures or videos in `columns`"),
+        "frames": ("video" in media, "a column of videos in `columns.video`"),
+        "sheet": (any(".xls" in item.origin.lower() for item in items), "a workbook"),
+        "records": (any("json" in item.origin.lower() for item in items), "a JSON file"),
+    }
+    for names, (used, needs) in rows.items():
+        for name in names.split():
+            if not used and getattr(source, name) != Source.model_fields[name].default:
+                yield (name,), needs
+    usable = [item for item in items if item.fate is None]
+    yield from _idle_rules(source, usable, ())
+    for part in source.parts:
+        own = [item for item in usable if item.part == part.name]
+        yield from _idle_rules(part, own, ("parts", part.name)) if own else ()
+
+
+def _idle_rules(rules: ItemRules, items: Sequence[Item], place: Key) -> Iterator[tuple[Key, str]]:
+    kinds = {item.answer_type for item in items}
+    if all(item.answer is None for item in items):
+        return
+    # Every export's recipe says `letter`, and letters with no options have a warning of their own.
+    if rules.answer_format not in (None, "letter") and "choice" not in kinds:
+        yield (*place, "answer_format"), "a column of options in `columns.choices`"
+    if rules.answer_type not in (None, "choice") and kinds == {"choice"}:
+        yield (*place, "answer_type"), "rows that have no options"
+    for name, value in rules.scoring or ():
+        pointing = name == "coordinates" or (name == "metric" and "_in_" in str(value))
+        if value is not None and (kind := "points" if pointing else "number") not in kinds:
+            yield (*place, "scoring", name), f"answers of `answer_type: {kind}`"
 
 
 def require_usable(source: str, items: Sequence[Item], advice: Sequence[str] = ()) -> None:

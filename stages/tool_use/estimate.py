@@ -7,11 +7,10 @@ from ...models.chat.bill import Bill, Range
 from ...models.chat.messages import Request
 from ...schemas.tool_use.key import SceneKey
 from .bank import NO_TRADE, Tool
-from .descriptions import description_request
 from .inspection import inspection_requests
 from .progress import Progress
 from .queries import audit_request, query_request
-from .rendering import draw_request
+from .rendering import description_request, draw_request
 from .scene_context import SceneContext
 from .scene_draft import SceneDraft
 from .sets import OFFERED, SETS_AT_ONCE, sets_request

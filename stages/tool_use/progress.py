@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from .bank import Tool
 from .procedures import Procedure
-from .role_models import SceneModels
+from .scene_context import SceneModels
 from .scene_draft import SceneDraft
 from .tool_pictures import ToolPictures
 

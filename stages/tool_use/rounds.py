@@ -10,10 +10,9 @@ from collections.abc import Sequence
 
 from ...core.errors import InputError
 from .bank import Tool
-from .descriptions import describe
 from .progress import Progress, Round
 from .queries import same_tools, settle_queries
-from .rendering import render
+from .rendering import describe, render
 from .scene_context import SceneContext
 from .scene_draft import SceneDraft
 from .sets import Planner, draft_procedures

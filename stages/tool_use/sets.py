@@ -18,7 +18,7 @@ from ...schemas.tool_use.names import tool_key
 from ...schemas.tool_use.recipe import Tools
 from .bank import Bank, Tool
 from .procedures import Procedure
-from .role_models import SceneModels
+from .scene_context import SceneModels
 from .scene_draft import SceneDraft, consecutive
 
 SETS_AT_ONCE = 10

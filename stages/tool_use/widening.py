@@ -11,7 +11,7 @@ from ...models.chat.messages import ReplyType, Request
 from ...schemas.tool_use.names import LONGEST_NAME, tidy_name, tool_key
 from .bank import Bank, Tool
 from .bank_files import segment_titles
-from .role_models import SceneModels
+from .scene_context import SceneModels
 
 ASKED_AT_ONCE = 40
 

@@ -67,12 +67,12 @@ def inherit(
 ) -> CarriedOver:
     """`items` are all that were read. Only labels among `dimensions` last, if those are given."""
     usable = [item for item in items if item.fate is None]
-    ledger, rows, traces = earlier.ledger, earlier.rows, earlier.traces
+    ledger, rows, histories = earlier.ledger, earlier.rows, earlier.histories
     hashes = {item.id: item.content_hash for item in usable}
     found = forebears(
         [
             own.subject(rows[key].content_hash if key in rows else None)
-            for key, own in traces.items()
+            for key, own in histories.items()
         ],
         [Subject.of(item, hashes[item.id]) for item in usable],
         ledger.keys(),
@@ -86,11 +86,11 @@ def inherit(
     by_content = {entry["content_hash"]: entry for entry in by_label}
     for item in usable:
         old = found.get(item.id, item.id)
-        alike = old in traces and traces[old].marks[0] == look(item)
+        alike = old in histories and histories[old].marks[0] == look(item)
         entry = ledger.get(old)
         if not (entry and (entry["content_hash"] == hashes[item.id] or (alike and old in rows))):
             entry = by_content.get(hashes[item.id])
-        voted = traces[old].assignment if alike else None
+        voted = histories[old].assignment if alike else None
         if entry:
             carried_over.same[item.id] = entry["id"]
             if entry["dimension"] and entry["id"] == old:
@@ -126,13 +126,13 @@ def _ties(
     earlier: Earlier, items: Sequence[Item], carried_over: CarriedOver
 ) -> dict[str, list[str]]:
     by_link = defaultdict(set)
-    for trace in earlier.traces.values():
-        for link in trace.links:
-            by_link[link].add(trace.split)
+    for history in earlier.histories.values():
+        for link in history.links:
+            by_link[link].add(history.split)
     settled, ties = set(carried_over.released) & set(carried_over.pooled), {}
     for item in items:
         old = carried_over.forebears.get(item.id)
-        own = {earlier.traces[old].split} if old else set()
+        own = {earlier.histories[old].split} if old else set()
         if item.id not in settled:
             own.update(*(by_link.get(link, ()) for link in links_sought(item)))
         if own:

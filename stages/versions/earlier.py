@@ -23,7 +23,7 @@ from ...schemas.release import (
     table_file,
 )
 from ...schemas.release_reader import ENTRY_COLUMNS, Entry, Release
-from .history import HISTORY, Trace, id_link, trace
+from .history import HISTORY, ItemHistory, history, id_link
 from .matching import Ledger, read_ledger
 
 INDUCING_PROMPTS = ("propose", "review", "pool", "memory")
@@ -108,16 +108,18 @@ class Earlier:
         return (self.manifest.recipe.get(section) or {}).get(key)
 
     @cached_property
-    def traces(self) -> dict[str, Trace]:
+    def histories(self) -> dict[str, ItemHistory]:
         """Of the items that this version or any before it released."""
-        names = [own.name for own in fields(Trace)]
-        traces = {row["id"]: Trace(*map(row.__getitem__, names)) for row in self.table(HISTORY)}
+        names = [own.name for own in fields(ItemHistory)]
+        histories = {
+            row["id"]: ItemHistory(*map(row.__getitem__, names)) for row in self.table(HISTORY)
+        }
         # Only the ledger knows that an item was in a group for a rescaled copy of its picture.
         mates = defaultdict(list)
         for item, entry in self.ledger.items():
             if item not in self.rows:
                 mates[entry["group"]].append(id_link(item))
         for item, row in self.rows.items():
-            own = trace(row, entry_assignment(self.ledger[item]), traces.get(item))
-            traces[item] = own.linked(mates.pop(row.group, ()))
-        return traces
+            own = history(row, entry_assignment(self.ledger[item]), histories.get(item))
+            histories[item] = own.linked(mates.pop(row.group, ()))
+        return histories

@@ -21,7 +21,7 @@ _SCHEMA = pa.schema(
 
 
 @dataclass(frozen=True)
-class Trace:
+class ItemHistory:
     """No content hash: beside a hidden answer, it would give the answer away."""
 
     id: str
@@ -42,7 +42,7 @@ class Trace:
     def subject(self, content_hash: str | None) -> Subject:
         return Subject(self.id, self.source, self.source_id, content_hash, self.marks)
 
-    def linked(self, more: Iterable[str]) -> "Trace":
+    def linked(self, more: Iterable[str]) -> "ItemHistory":
         return replace(self, links=sorted({*self.links, *more}))
 
 
@@ -66,12 +66,12 @@ def links_sought(item: Item) -> set[str]:
     return links(item) | {short_digest(m.alias) for m in item.media if m.kind != "frame"}
 
 
-def trace(row: Entry, voted: Assignment, before: Trace | None) -> Trace:
+def history(row: Entry, voted: Assignment, before: ItemHistory | None) -> ItemHistory:
     item = row.item
     own = links(item) | {row.group, *(before.links if before else ())}
     named = (item.id, item.source, item.source_id, row.split, row.dimension)
-    return Trace(*named, voted.votes, voted.tie, marks(item), sorted(own))
+    return ItemHistory(*named, voted.votes, voted.tie, marks(item), sorted(own))
 
 
-def history_table(traces: Mapping[str, Trace]) -> pa.Table:
-    return pa.Table.from_pylist([vars(traces[key]) for key in sorted(traces)], _SCHEMA)
+def history_table(histories: Mapping[str, ItemHistory]) -> pa.Table:
+    return pa.Table.from_pylist([vars(histories[key]) for key in sorted(histories)], _SCHEMA)

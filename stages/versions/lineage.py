@@ -13,7 +13,7 @@ from ..release.writer import Provenance
 from .carried_over import SPLIT_CONFLICT, CarriedOver
 from .changes import compare
 from .earlier import INDUCING_PROMPTS, Earlier
-from .history import HISTORY, history_table, trace
+from .history import HISTORY, history, history_table
 
 _INDUCING_ROLES = ("proposer", "assigner", "reviewer")
 # How far a split may lie from its share before that is worth a word.
@@ -37,11 +37,11 @@ class Lineage:
         }
 
     def tables(self) -> dict[str, pa.Table]:
-        traces = dict(self.earlier.traces)
+        histories = dict(self.earlier.histories)
         for item, row in self._rows.items():
-            before = traces.pop(self.carried_over.forebears.get(item, item), None)
-            traces[item] = trace(row, self.contents.assignments[item], before)
-        return {HISTORY: history_table(traces)}
+            before = histories.pop(self.carried_over.forebears.get(item, item), None)
+            histories[item] = history(row, self.contents.assignments[item], before)
+        return {HISTORY: history_table(histories)}
 
     def credited(self, provenance: Provenance, voted: int, approximate: bool) -> Provenance:
         """With the lineage, and the models and prompts whose work was taken over."""

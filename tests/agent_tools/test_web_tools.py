@@ -18,7 +18,7 @@ from support.web import HTML, emblem, failure, png, titles, told
 from support.web_server import IMGBB_KEY, SERPER_KEY
 
 from benchloom.agent_tools.pictures.workbench import ToolError
-from benchloom.agent_tools.web import addresses, fetching, wikidata
+from benchloom.agent_tools.web import fetching, wikidata
 from benchloom.agent_tools.web.live import Live
 from benchloom.agent_tools.web.record import Record
 from benchloom.core.errors import BenchloomError, InputError
@@ -39,11 +39,11 @@ bench = web_support.bench
     2001::1 2001:db8::1 2600::5efe:10.0.0.1""".split(),
 )
 def test_the_check_refuses_addresses_that_are_not_public(network, address):
-    assert not addresses.is_public(ip_address(address))
+    assert not fetching.is_public(ip_address(address))
     network.names["mixed.test"] = ["93.184.216.34", address]
     for host in ("mixed.test", f"[{address}]" if ":" in address else address):
         with pytest.raises(ToolError, match="not public"):
-            addresses.checked_addresses(httpx2.URL(f"http://{host}/"), (), 5)
+            fetching.checked_addresses(httpx2.URL(f"http://{host}/"), (), 5)
 
 
 def test_the_check_passes_public_addresses_and_allowed_hosts(network):
@@ -52,7 +52,7 @@ def test_the_check_passes_public_addresses_and_allowed_hosts(network):
     allowed = Web(allow_hosts=["Wiki.test:8080", "[fd00::5]"]).allow_hosts
 
     def checked(url):
-        return addresses.checked_addresses(httpx2.URL(url), allowed, 5)
+        return fetching.checked_addresses(httpx2.URL(url), allowed, 5)
 
     assert checked("https://open.test/") == public
     assert checked("http://WIKI.test:8080/") == ["10.0.0.5"]
@@ -84,7 +84,7 @@ def test_our_own_server_is_refused_by_any_name_and_after_a_redirect(network, web
 
 
 def test_the_address_that_was_checked_is_the_one_connected_to(network, web, live, monkeypatch):
-    monkeypatch.setattr(addresses, "is_public", lambda address: address.is_loopback)
+    monkeypatch.setattr(fetching, "is_public", lambda address: address.is_loopback)
     monkeypatch.setenv("HTTP_PROXY", network.serve().url)
     web.pages["/"] = (200, HTML, b"Hello")
     assert told(live(allow_hosts=[]), "fetch_webpage", url=web.site) == "Hello"

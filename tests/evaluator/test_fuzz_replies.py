@@ -16,12 +16,11 @@ from support.fuzz import HARD, examples, joined, mutations
 from benchloom import api
 from benchloom.evaluator.answers.choices import read_choice
 from benchloom.evaluator.answers.numbers import read_number
-from benchloom.evaluator.answers.points import read_points
 from benchloom.evaluator.answers.words import read_text, read_yes_no, same_text
 from benchloom.evaluator.outcomes import SavedReply
+from benchloom.evaluator.pointing import read_points
 from benchloom.evaluator.simulated.reasons import read_reasoned
-from benchloom.evaluator.simulated.written_actions import read_action_text
-from benchloom.evaluator.simulated.written_plans import MOST_STEPS, read_plan
+from benchloom.evaluator.simulated.written_plans import MOST_STEPS, read_action_text, read_plan
 from benchloom.evaluator.tool_use.tool_lists import read_tools
 from benchloom.schemas.item import Item
 from benchloom.schemas.release_reader import entry_of

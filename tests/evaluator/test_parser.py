@@ -8,8 +8,8 @@ from support import SHARED, needs_shared
 
 from benchloom.evaluator.answers.choices import read_choice
 from benchloom.evaluator.answers.numbers import read_number
-from benchloom.evaluator.answers.points import read_points
 from benchloom.evaluator.answers.words import read_text, read_yes_no, same_text
+from benchloom.evaluator.pointing import read_points
 
 OPTIONS = ["A blue ball", "a green cone", "A red cube", "E. coli"]
 

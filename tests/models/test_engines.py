@@ -16,7 +16,7 @@ from benchloom.core.media.pictures import decode_picture
 from benchloom.models import encoders, hardware
 from benchloom.models.engines import choice, converted, openvino_engine
 from benchloom.models.engines.choice import Trial, candidates, choose, placed, try_out
-from benchloom.models.engines.encoder import Encoder
+from benchloom.models.engines.inputs import Encoder
 from benchloom.models.hardware import Hardware
 from benchloom.models.pinning import PinnedModel, remote_revision
 from benchloom.schemas.recipe import Embed

@@ -6,7 +6,7 @@ from apache_beam.runners.runner import PipelineRunner
 from support import embedded_rows
 
 from benchloom import api
-from benchloom.pipelines import build
+from benchloom.pipelines.runtime import runners
 
 
 class ReachedError(Exception):
@@ -25,8 +25,8 @@ def test_the_runner_and_its_options_reach_beam(project, monkeypatch, name, view,
     def pipeline(*arguments):
         raise ReachedError(*arguments)
 
-    monkeypatch.setattr(build.beam, "Pipeline", pipeline)
-    monkeypatch.setattr(build, "create_runner", lambda asked: f"a {asked}")
+    monkeypatch.setattr(runners.beam, "Pipeline", pipeline)
+    monkeypatch.setattr(runners, "create_runner", lambda asked: f"a {asked}")
     flags = [f"--{key}={value}" for key, value in options.items()]
     with pytest.raises(ReachedError) as reached:
         api.build(project.recipe("a.jsonl"), runner=name, beam_options=flags)

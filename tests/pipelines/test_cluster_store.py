@@ -24,12 +24,14 @@ from benchloom.models.chat.costs import Cost
 from benchloom.models.chat.messages import Reply
 from benchloom.models.chat.reply_cache import ReplyCache, StoredReply
 from benchloom.models.chat.spend_ledger import SpendLedger
-from benchloom.pipelines.runtime.cache import StageCache, save
+from benchloom.pipelines.runtime.cache import Output, StageCache
 from benchloom.schemas.source_recipe import Source
 from benchloom.stages.release.placement import prepare, replacing
 from benchloom.stages.sources.read import input_digests
 
 STORED = ROOT / "tests/stored/releases/format-1"
+
+VALUE = Output("value", object)
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +109,7 @@ def test_a_damaged_entry_is_never_used_and_is_made_again(bucket):
     cache = StageCache(place(bucket, "cache", "cache"))
 
     def run():
-        return cache.run("stage", 1, lambda folder: save(folder, "value", 5))
+        return cache.run("stage", 1, lambda folder: VALUE.save(folder, 5))
 
     entry, _ = run()
     (key,) = (key for key in bucket.listing() if key.endswith("value.json"))
@@ -116,8 +118,8 @@ def test_a_damaged_entry_is_never_used_and_is_made_again(bucket):
     bucket.write(key, b"6")
     wipe_mirror()
     with pytest.raises(BenchloomError, match="damaged or changed"):
-        entry.load("value")
-    assert (run(), run(), entry.load("value")) == ((entry, False), (entry, True), 5)
+        VALUE.load(entry)
+    assert (run(), run(), VALUE.load(entry)) == ((entry, False), (entry, True), 5)
 
 
 def opened(bucket, folder, cap=None, run="run"):

@@ -17,7 +17,7 @@ from benchloom.core import limits
 from benchloom.core.errors import BenchloomError
 from benchloom.core.storage.locks import holding
 from benchloom.models.chat.spend_ledger import FREE
-from benchloom.pipelines.runtime.cache import StageCache, save
+from benchloom.pipelines.runtime.cache import Output, StageCache
 from benchloom.pipelines.runtime.journal import Journal, following
 from benchloom.stages.release.placement import prepare
 
@@ -33,6 +33,8 @@ LOWERED = {
     "WORKBOOK_CELLS": 20_000,
     "RECIPE_BYTES": 10_000,
 }
+
+VALUE = Output("value", object)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -93,9 +95,9 @@ def test_a_full_account_is_not_called_damaged(tmp_path):
 
 def test_an_entry_that_is_no_longer_valid_gives_way_to_the_new_one(tmp_path):
     def run(value, valid):
-        fill = partial(save, name="value", value=value)
+        fill = partial(VALUE.save, value=value)
         entry, cached = StageCache(tmp_path).run("stage", "key", fill, lambda _: valid)
-        return entry.load("value"), cached
+        return VALUE.load(entry), cached
 
     assert [run(1, True), run(2, False), run(3, True)] == [(1, False), (2, False), (2, True)]
 

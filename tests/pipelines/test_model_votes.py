@@ -15,7 +15,7 @@ from support.model_server import Http, Say, by_first_word, vote
 from benchloom import api
 from benchloom.stages.dimensions.agreement import fleiss_kappa
 from benchloom.stages.dimensions.ballots import named_dimension
-from benchloom.stages.dimensions.tally import votes_to_ask, winner
+from benchloom.stages.dimensions.polling import votes_to_ask, winner
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 

@@ -104,14 +104,17 @@ def test_items_come_back_from_disk_as_they_were(tmp_path):
 
 
 def test_the_later_steps_load_the_pool_once_and_never_send_it_on(monkeypatch, project):
-    load, then, loads, pickles = Ingested.items, Build.then, [], []
+    load, made, loads, pickles = Ingested.items, Build.__init__, [], []
     monkeypatch.setattr(Ingested, "items", lambda own: loads.append(own) or load(own))
-    monkeypatch.setattr(
-        Build, "then", lambda own, *step: pickles.append(pickle.dumps(own)) or then(own, *step)
-    )
+
+    def noting(own, *fields, **named):
+        made(own, *fields, **named)
+        pickles.append(pickle.dumps(own))
+
+    monkeypatch.setattr(Build, "__init__", noting)
     project.write("a.jsonl", [row | {"note": "of the pool"} for row in embedded_rows(12)])
     assert project.build("a.jsonl", select={"size": 6}).counts["not_selected"] == 6
-    assert (len(loads), len(pickles)) == (1, 7)
+    assert (len(loads), len(pickles)) == (1, 8)
     assert not any(b"of the pool" in own for own in pickles)
 
 

@@ -17,7 +17,7 @@ from support.public_copies import asked_on, everything_in
 from benchloom import api
 from benchloom.core.media.picture_metadata import without_metadata
 from benchloom.core.media.pictures import decode_picture
-from benchloom.publish.private_paths import PrivatePaths
+from benchloom.publish.private_data import PrivatePaths
 
 OWNER, ARTIST, ADDRESS, NOTE = "Jo Quist", "Ida Artist", "jo@lab.example", "ask Ulf about this"
 SECRETS = {"paths": OWNER, "exif": ARTIST, "remark": ADDRESS, "notes": NOTE, "labelledBy": "Eva Q"}

@@ -15,7 +15,7 @@ from support.fuzz import HARD, ROUNDS, mutations
 
 from benchloom.core.errors import InputError
 from benchloom.pipelines.runtime.recipe_paths import worker_paths
-from benchloom.schemas.recipe import Recipe
+from benchloom.schemas.recipe import recipe_model
 from benchloom.schemas.recipe_file import load_recipe, validated
 
 SAMPLES = sorted([*ROOT.glob("pipelines/recipes/*.yaml"), *ROOT.glob("benchmarks/m*.yaml")])
@@ -39,6 +39,7 @@ VALUES = [
     *("~nobody-here/a", "openai:m", "'http://['", "{a: 1}", "[3, 1]", "[1, 2, 3]", "3-1", "all"),
     *('"a\\0"', '"\\ud800"', "!!binary /w==", "!!set {a}", "!!bool a", "!!timestamp a", "!!int ''"),
 ]
+RECIPE = recipe_model()
 
 
 def check(path, overrides=()):
@@ -48,14 +49,14 @@ def check(path, overrides=()):
         worker_paths(recipe, path.parent)
         stored = json.loads(recipe.model_dump_json())
         try:
-            again = validated(Recipe, stored, (), "the manifest")
+            again = validated(RECIPE, stored, (), "the manifest")
         except InputError as error:
             pytest.fail(f"{overrides}: {error}")
         assert json.loads(again.model_dump_json()) == stored
 
 
 @cache
-def dotted_keys(kind=Recipe):
+def dotted_keys(kind=RECIPE):
     """Every key of every section."""
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         fields = kind.model_fields.items()

@@ -23,7 +23,7 @@ def load(project, extra="", *overrides):
         ("select: {size: 0}", "select.size: should be greater than 0, or should be 'all'"),
         ("select: {size: 5, per_dimension: 5}", "either `size` or `per_dimension`"),
         ("select: {size: 1.000}", "select.size"),
-        ("select: {method: best}", "'kmeans', 'spread' or 'random'"),
+        ("select: {method: best}", "kmeans, spread, random"),
         ("dimensions: {method: given}", "needs `given"),
         ("dimensions: {given: a2evl}", "Did you mean 'a2eval'"),
         ("dimensions: {model: gpt-4o}", "the proposer is 'gpt-4o'. Write openai:NAME"),

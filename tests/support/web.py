@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from support.web_server import IMGBB_KEY, SERPER_KEY, WebServer
 
 from benchloom.agent_tools.pictures.workbench import Workbench
-from benchloom.agent_tools.web import addresses, services
+from benchloom.agent_tools.web import fetching, services
 from benchloom.agent_tools.web.corpus import Corpus
 from benchloom.agent_tools.web.tools import web_tools
 from benchloom.schemas.agent_tasks.records import Document
@@ -57,7 +57,7 @@ def network(monkeypatch):
     ]:
         for name in names.split():
             monkeypatch.setattr(owner, name, network.guarded(getattr(owner, name), address_of))
-    monkeypatch.setattr(addresses, "resolve", network.resolve)
+    monkeypatch.setattr(fetching, "resolve", network.resolve)
     monkeypatch.setattr(services, "_PAUSES", (0, 0))
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)

@@ -27,9 +27,9 @@ from benchloom.core.errors import InputError
 from benchloom.worlds.actions import STOP
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import Episode, replay
+from benchloom.worlds.photos.clips import sample
 from benchloom.worlds.photos.embedded import opened
 from benchloom.worlds.photos.phrases import describe
-from benchloom.worlds.photos.samplers import sample
 from benchloom.worlds.solving import solve
 from benchloom.worlds.starts import draw_start
 

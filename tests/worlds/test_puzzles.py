@@ -14,7 +14,7 @@ from benchloom.core.errors import InputError
 from benchloom.worlds.actions import STOP, Action, InvalidActionError
 from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import replay
-from benchloom.worlds.puzzles import equations, klotski, mazes, patch_pictures, patches
+from benchloom.worlds.puzzles import equations, mazes, patch_pictures, patches, sliding_block
 from benchloom.worlds.puzzles.matchstick_equation import Matches
 from benchloom.worlds.puzzles.maze_3d import Walker
 from benchloom.worlds.puzzles.mazes import Maze, draw_maze
@@ -27,7 +27,7 @@ from benchloom.worlds.starts import draw_start, state_hash
 ROWS = ("#####", "#   #", "# # #", "# # #", "#####")
 MAZE = Maze(rows=ROWS, agent=(3, 1), goal=(1, 3))
 WALKER = Walker(**dict(MAZE), heading=1)
-HOME = tuple(klotski.HOME)
+HOME = tuple(sliding_block.HOME)
 # Blocks 9, 10, 2 and 1 have each gone down a row.
 BOARDS = Boards(current=HOME, target=(5, 13, 0, 3, 8, 11, 16, 19, 17, 18))
 # They tile as 001 / 011 / 222, or with the bar on top.
@@ -69,7 +69,7 @@ def test_starts_are_graded_by_their_shortest_solution_and_every_strategy_wins(
     [
         ("maze_2d", mazes.cells_away),
         ("maze_3d", mazes.cells_away),
-        ("sliding_block", klotski.shortest),
+        ("sliding_block", sliding_block.shortest),
         ("patch_reassembly", patches.tilings),
         ("matchstick_equation", equations.mending),
     ],
@@ -201,16 +201,16 @@ def test_the_boards_as_text():
 
 
 def test_the_search_from_both_ends_agrees_with_a_plain_one_and_the_targets_are_counted():
-    away, queue = {klotski.HOME: 0}, [klotski.HOME]
+    away, queue = {sliding_block.HOME: 0}, [sliding_block.HOME]
     for position in queue:
-        for _, after in klotski.slides(position) if away[position] < 25 else ():
+        for _, after in sliding_block.slides(position) if away[position] < 25 else ():
             if after not in away:
                 away[after] = away[position] + 1
                 queue.append(after)
     assert sum(6 <= length <= 15 for length in away.values()) == 3969
     assert sum(length >= 16 for length in away.values()) == 9090
     for position in queue[::500]:
-        assert len(klotski.shortest(klotski.HOME, position)) == away[position] + 1
+        assert len(sliding_block.shortest(sliding_block.HOME, position)) == away[position] + 1
 
 
 def test_a_patch_is_laid_by_its_anchor_and_may_be_moved():

@@ -19,11 +19,10 @@ from benchloom.worlds.catalogue import open_world
 from benchloom.worlds.episode import replay
 from benchloom.worlds.solids import mesh_files
 from benchloom.worlds.solids.cube import Chain, hides_a_cube, symmetric, touches_itself
+from benchloom.worlds.solids.mesh import ambiguous, compose
 from benchloom.worlds.solids.mesh_files import UnusableMeshError, read_surface
-from benchloom.worlds.solids.primitives import compose
 from benchloom.worlds.solids.raster import VIEW, Solid, facing, nearest_faces
 from benchloom.worlds.solids.rotation import matrix, random_turn
-from benchloom.worlds.solids.symmetry import ambiguous
 from benchloom.worlds.solids.thinning import FACES, thinned
 from benchloom.worlds.solving import solve
 from benchloom.worlds.starts import draw_start, open_start, saved_start

@@ -1,10 +1,13 @@
 """Read the user's captioned clips. One that cannot be used raises `RowError`."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import numpy as np
+from PIL import Image
 from pydantic import AliasChoices, Field, TypeAdapter
 
 from ...core import limits
@@ -18,13 +21,42 @@ from .documents import LONGEST_PHRASE, json_file, read_document, users_phrase
 from .embedded import packed
 from .ordering import TILE
 from .photo_files import fitted, require_shape
-from .samplers import Sampler, sample
 
+# Choose frames of a clip. Each sampler gives their numbers, in time order.
+Sampler = Literal["salient", "uniform", "distinct"]
+GLANCE = 64
 SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".mpg", ".mpeg", ".ogv", ".gif")
 _CAPTIONS = "captions.json"
 _WHAT = "captions as a JSON list of objects with `id` and `label`"
 _MOST_FRAMES = 100
 _MOST_BYTES = 512 * limits.MEBIBYTE
+
+
+def sample(
+    sampler: Sampler, frames: Iterable[Image.Image], count: int, threshold: float
+) -> list[int]:
+    """The clip has at least `count` + 2 frames."""
+    greys = (frame.convert("L").resize((GLANCE, GLANCE)) for frame in frames)
+    levels = np.stack([np.asarray(grey, np.int16).ravel() for grey in greys])
+
+    def differences(at: int) -> list[float]:
+        """From every frame: the mean absolute difference in grey, from 0 to 1."""
+        return list((np.abs(levels - levels[at]).mean(axis=1) / 255).tolist())
+
+    if sampler == "distinct":
+        table = np.array([differences(at) for at in range(len(levels))])
+        kept = list(divmod(int(table.argmax()), len(table)))
+        while len(kept) < count:
+            kept.append(int(table[kept].min(axis=0).argmax()))
+        return sorted(kept)
+    if sampler == "salient":
+        kept, from_last = [0], differences(0)
+        for at in range(1, len(levels)):
+            if from_last[at] >= threshold:
+                kept, from_last = [*kept, at], differences(at)
+            if len(kept) == count:
+                return kept
+    return [round(at * (len(levels) - 1) / (count + 1)) for at in range(1, count + 1)]
 
 
 class Clip(NamedTuple):

@@ -1,8 +1,9 @@
 """Slide numbered blocks until the board matches a target."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
+from math import inf
 from random import Random
 from typing import Annotated, ClassVar
 
@@ -15,9 +16,17 @@ from ..actions import Action, InvalidActionError
 from ..payloads import Payload, Several, Whole
 from ..world import Frozen, Settings, World
 from .grading import Graded
-from .klotski import COLUMNS, HOME, ROWS, SHAPES, Position, covered, ring, shortest, slides
 from .memory import forget, remembered
 
+# For each block, the reading-order number of its top left cell.
+Position = bytes
+ROWS, COLUMNS = 5, 4
+# As (height, width), from block 1 on.
+SHAPES = ((2, 2), (1, 2), *[(2, 1)] * 4, *[(1, 1)] * 4)
+HOME = bytes((1, 9, 0, 3, 8, 11, 16, 19, 13, 14))
+# As (row, column): up, right, down, left.
+DIRECTIONS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+_CORNERS = range(ROWS * COLUMNS)
 # No episode leads further from the start. It bounds the search for a board that is out of reach.
 _FARTHEST = 60
 _CELL, _MARGIN, _TITLE = 50, 12, 34
@@ -28,7 +37,6 @@ _COLOURS = {
     (2, 1): (125, 180, 240),
     (1, 1): (135, 210, 140),
 }
-
 _PICTURE = """\
 The picture shows two boards of 5 rows and 4 columns: the target on the left, and the current \
 board on the right. Each holds ten numbered blocks, and the two dark cells are empty."""
@@ -39,13 +47,85 @@ for block 10, and '.' is an empty cell."""
 _RULES = """\
 Slide the blocks of the current board until each is where the block with the same number is on the \
 target, then stop. Blocks of the same shape cannot stand in for each other.
-
 Actions:
 - ('move', (block, d)) slides a block, from 1 to 10, by one cell: d is 0 for up, 1 for right, 2 \
 for down and 3 for left. It can only slide into empty cells of the board.
 - ('stop', 'stop') ends the episode. You win if the two boards are then the same.
-
 For example, ('move', (4, 2)) slides block 4 one cell down."""
+
+
+def covered(block: int, row: int, column: int) -> int:
+    """A bit for each cell, or 0 if the block would stick out. Here blocks count from 0."""
+    height, width = SHAPES[block]
+    if not (0 <= row <= ROWS - height and 0 <= column <= COLUMNS - width):
+        return 0
+    return sum(((1 << width) - 1) << ((row + i) * COLUMNS + column) for i in range(height))
+
+
+def _exits(block: int, corner: int) -> list[tuple[int, int, bytes]]:
+    """Each direction, with the cells that must be free and the new corner."""
+    row, column = divmod(corner, COLUMNS)
+    return [
+        (direction, cells & ~covered(block, row, column), bytes([corner + down * COLUMNS + right]))
+        for direction, (down, right) in enumerate(DIRECTIONS)
+        if (cells := covered(block, row + down, column + right))
+    ]
+
+
+_COVERED = [[covered(block, *divmod(at, COLUMNS)) for at in _CORNERS] for block in range(len(HOME))]
+_EXITS = [[_exits(block, at) for at in _CORNERS] for block in range(len(HOME))]
+
+
+def slides(position: Position) -> Iterator[tuple[tuple[int, int], Position]]:
+    """Each legal (block from 1, direction), with the position that it leads to."""
+    taken = sum(map(list.__getitem__, _COVERED, position))
+    for block, corner in enumerate(position):
+        for direction, needed, moved in _EXITS[block][corner]:
+            if not needed & taken:
+                yield (block + 1, direction), position[:block] + moved + position[block + 1 :]
+
+
+def ring(centre: Position, radius: int) -> frozenset[Position]:
+    """The positions that take exactly `radius` moves to reach."""
+    return (_home_ring if centre == HOME else _other_ring)(centre, radius)
+
+
+def _ring(centre: Position, radius: int) -> frozenset[Position]:
+    if radius <= 0:
+        return frozenset([centre] if radius == 0 else [])
+    # A move changes the parity of the blocks' rows and columns, so none stays within a ring.
+    near = {after for position in ring(centre, radius - 1) for _, after in slides(position)}
+    return frozenset(near - ring(centre, radius - 2))
+
+
+# Every episode starts at HOME, so its rings are a table that all seeds share.
+_home_ring, _other_ring = cache(_ring), remembered(256)(_ring)
+
+
+@remembered(256)
+def shortest(first: Position, last: Position, limit: float = inf) -> tuple[Position, ...]:
+    """Breadth-first from both ends, which it includes. Empty past `limit` moves."""
+    if first == HOME != last:
+        return shortest(last, first, limit)[::-1]
+    out = back = 0
+    while not (met := ring(first, out) & ring(last, back)):
+        if out + back == limit or not ring(first, out):
+            return ()
+        # The rings round `last` serve the next search too, so they grow further.
+        if len(ring(last, back)) <= 12 * len(ring(first, out)):
+            back += 1
+        else:
+            out += 1
+    middle = min(met)
+    return (*_inward(middle, first, out)[::-1], middle, *_inward(middle, last, back))
+
+
+def _inward(position: Position, centre: Position, radius: int) -> list[Position]:
+    way = []
+    for inner in reversed(range(radius)):
+        position = next(after for _, after in slides(position) if after in ring(centre, inner))
+        way.append(position)
+    return way
 
 
 class SlidingSettings(Graded):

@@ -13,7 +13,7 @@ from benchloom.evaluator.outcomes import SavedReply
 from benchloom.evaluator.simulated.episodes import episode_outcome
 from benchloom.evaluator.simulated.plans import edit_score, plan_outcome, plan_reply
 from benchloom.evaluator.simulated.reasons import read_reasoned
-from benchloom.evaluator.simulated.written_actions import read_action_text
+from benchloom.evaluator.simulated.written_plans import read_action_text
 from benchloom.worlds.actions import STOP, Action
 from benchloom.worlds.episode import Episode, replay
 

@@ -151,7 +151,7 @@ def test_sharegpt_has_a_picture_for_each_placeholder_and_no_test_episode(built, 
 
 
 def test_sharegpt_refuses_a_release_of_test_items(mixed, tmp_path):
-    with pytest.raises(InputError, match="no demonstrations"):
+    with pytest.raises(InputError, match="no table to train on"):
         api.export(mixed, "sharegpt", tmp_path / "out")
 
 

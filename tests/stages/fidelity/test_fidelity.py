@@ -10,7 +10,7 @@ from support.evaluation import right_replies
 
 from benchloom import api
 from benchloom.stages.fidelity.files import fidelity_files, read_fidelity
-from benchloom.stages.fidelity.metrics import rank_agreement, size_needed
+from benchloom.stages.fidelity.measure import rank_agreement, size_needed
 from benchloom.stages.fidelity.trials import Trials
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.select import draw_subsets

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from benchloom.schemas.dimensions import Dimension, DimensionSet
 from benchloom.schemas.recipe import Select
-from benchloom.stages.selection.centres import nearest_to_centres
-from benchloom.stages.selection.pool import Pool
-from benchloom.stages.selection.quotas import allocate
+from benchloom.stages.selection.methods import nearest_to_centres
+from benchloom.stages.selection.pool import Pool, allocate
 from benchloom.stages.selection.select import select_items
 from benchloom.stages.selection.splits import split_groups
 

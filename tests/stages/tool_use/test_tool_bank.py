@@ -123,8 +123,8 @@ def test_a_reply_may_spell_a_tool_otherwise_or_name_its_kind_if_that_is_clear(pr
 
     assert outcome("Needle-nose pliers, handsaw, drill, adjustable spanners").detail == "exact"
     assert outcome("pliers, saw, drill, wrench").detail == "substitute"
-    assert outcome("pliers, saw, drill, wrench").scene.recall == 0.75
-    assert outcome("C-clamp, hack saw, band saw", "recognition").scene.precision == 2 / 3
+    assert outcome("pliers, saw, drill, wrench").result.recall == 0.75
+    assert outcome("C-clamp, hack saw, band saw", "recognition").result.precision == 2 / 3
 
 
 CLEAN = {

@@ -16,8 +16,8 @@ from benchloom.models.pinning import PinnedModel, remote_revision
 from benchloom.schemas.tool_use.key import SceneKey
 from benchloom.stages.tool_use import collage, inspection
 from benchloom.stages.tool_use.bank import Bank, Tool
+from benchloom.stages.tool_use.metrics import placement_auc
 from benchloom.stages.tool_use.scene_draft import SceneDraft
-from benchloom.stages.tool_use.shortcuts import placement_auc
 from benchloom.stages.tool_use.tool_pictures import cut_out, read_tool_pictures
 
 COLOURS = {"red": (255, 0, 0), "lime": (0, 255, 0), "blue": (0, 0, 255), "magenta": (255, 0, 255)}

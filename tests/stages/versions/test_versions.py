@@ -19,7 +19,7 @@ from benchloom.schemas.item import Item
 from benchloom.schemas.recipe import Select
 from benchloom.schemas.release import Published
 from benchloom.schemas.release_reader import Release
-from benchloom.stages.dimensions.reviewed import honour_labels
+from benchloom.stages.dimensions.agreement import honour_labels
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.refill import CarriedPlaces, select_around
 from benchloom.stages.selection.splits import split_groups

@@ -9,7 +9,7 @@ from ...core.storage import store
 from ...schemas.release import is_release, read_manifest
 
 
-def yours(release: Path, needed: Iterable[str] = ()) -> list[str]:
+def user_files(release: Path, needed: Iterable[str] = ()) -> list[str]:
     """Tables are not compared: nobody edits them in place, and they may be very large."""
     listed = read_manifest(release).checksums if is_release(release) else {}
 
@@ -31,5 +31,5 @@ def edit_notes(release: Path) -> list[str]:
     """To be taken before the release is replaced."""
     return [
         f"{name} had been edited, and is written anew; your version is {name_aside(release, name)}"
-        for name in yours(release)
+        for name in user_files(release)
     ]
