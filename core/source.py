@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+VERSION = "0.1.0"
 ROOT = Path(__file__).parent.parent
 # Imports run down this list, never up.
 LAYERS = (

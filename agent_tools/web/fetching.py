@@ -9,13 +9,13 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
 from functools import cache
-from importlib.metadata import version
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any, NamedTuple
 
 import httpx2
 
 from ...core.limits import MEBIBYTE
+from ...core.source import VERSION
 from ...schemas.agent_tasks.settings import Web
 from ..pictures.workbench import ToolError
 from .answers import PassingError
@@ -146,7 +146,7 @@ def _from_checked_address(url: httpx2.URL, settings: Web, deadline: float) -> Re
 def exchange(request: httpx2.Request, deadline: float, proxies: bool, shares: int = 1) -> Received:
     """One request, whose connecting gets one of `shares` of the time. No redirect is followed."""
     seconds = _left(deadline)
-    request.headers["User-Agent"] = f"Benchloom/{version('benchloom')} (benchmark agent tools)"
+    request.headers["User-Agent"] = f"Benchloom/{VERSION} (benchmark agent tools)"
     request.headers["Accept-Encoding"] = "gzip"
     request.extensions["timeout"] = httpx2.Timeout(seconds, connect=seconds / shares).as_dict()
     # The library's messages are left out, since they may quote a header.

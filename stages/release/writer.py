@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...core.hashing import folder_digests
+from ...core.source import VERSION
 from ...schemas.audit import AUDIT, Audit
 from ...schemas.recipe import Recipe
 from ...schemas.release import DIMENSIONS, LEDGER, MANIFEST, REPORT, VECTORS, Manifest
@@ -81,7 +81,7 @@ def _manifest(contents: Contents, provenance: Provenance, splits: dict[str, int]
         if split not in splits
     ]
     return Manifest(
-        generator=f"benchloom {version('benchloom')}",
+        generator=f"benchloom {VERSION}",
         name=recipe.name,
         recipe=recipe.model_dump(mode="json"),
         inputs=provenance.inputs,
