@@ -1,15 +1,25 @@
 """Vector arithmetic that several stages share. FAISS is used here and nowhere else."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, wraps
+from importlib.util import find_spec
 from math import isqrt
-from typing import Any
+from threading import Lock
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.errors import BenchloomError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 Vectors = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
@@ -22,7 +32,66 @@ _TRAINING_ITERATIONS = 6
 # Equal vectors fall into one cell, which would be compared pair by pair.
 _MOST_COMPARED = 5000
 _BLOCK_ROWS = 8192
+_BLOCK_PAIRS = 1 << 23
 _device = ContextVar("device", default="cpu")
+_turn = Lock()
+
+
+def _apart_on_macos(function: Callable[P, T]) -> Callable[P, T]:
+    """There FAISS and torch each bring an OpenMP runtime, and crash if one process has both."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        if sys.platform != "darwin" or __name__ == "__main__":
+            return function(*args, **kwargs)
+        with _turn:
+            process = _faiss_process(os.getpid())
+            try:
+                _send((function.__name__, args, kwargs), process.stdin)
+                result = pickle.load(process.stdout)
+            except BaseException as error:
+                # The next call must not be given this one's reply.
+                _faiss_process.cache_clear()
+                process.kill()
+                process.communicate()
+                if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+                    raise BenchloomError(
+                        "the process that runs FAISS ended, perhaps for lack of memory. "
+                        "Run the command again to resume."
+                    ) from None
+                raise
+        if isinstance(result, Exception):
+            raise result
+        return cast(T, result)
+
+    return call
+
+
+@cache
+def _faiss_process(parent: int) -> Any:
+    """Not `multiprocessing`, which imports the user's script again and fails in Dask's workers."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+
+
+def _send(value: object, pipe: Any) -> None:
+    pickle.dump(value, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def _serve() -> None:
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        while True:
+            name, args, kwargs = pickle.load(sys.stdin.buffer)
+            try:
+                result = globals()[name](*args, **kwargs)
+            except Exception as error:  # the caller raises it
+                result = error
+            _send(result, sys.stdout.buffer)
 
 
 @contextmanager
@@ -36,7 +105,7 @@ def searching_on(device: str) -> Iterator[None]:
 
 
 def faiss_device(device: str) -> str:
-    if device != "cuda":
+    if device != "cuda" or sys.platform == "darwin":
         return "cpu"
     import faiss
 
@@ -54,9 +123,9 @@ def _gpu_resources() -> Any:
     return faiss.StandardGpuResources()
 
 
-def row_blocks(count: int) -> Iterator[slice]:
+def row_blocks(count: int, size: int = _BLOCK_ROWS) -> Iterator[slice]:
     """For arithmetic whose temporary arrays would otherwise be as large as the pool."""
-    return (slice(start, start + _BLOCK_ROWS) for start in range(0, count, _BLOCK_ROWS))
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def unit(vectors: NDArray[Any], out: Vectors | None = None) -> Vectors:
@@ -68,6 +137,7 @@ def unit(vectors: NDArray[Any], out: Vectors | None = None) -> Vectors:
     return scaled
 
 
+@_apart_on_macos
 def nearest_neighbours(queries: Vectors, among: Vectors, count: int) -> Indices:
     """For each query, the rows of `among` that are nearest to it, nearest first."""
     return _exact(queries, among, count)[1]
@@ -89,6 +159,25 @@ def own_neighbours(vectors: Vectors, count: int) -> tuple[Vectors, Indices]:
 
     Where an approximate search finds too few, the vector's own row fills the places.
     """
+    return (_by_faiss if find_spec("faiss") else _by_numpy)(vectors, count)
+
+
+def _by_numpy(vectors: Vectors, count: int) -> tuple[Vectors, Indices]:
+    """Exact at any size. An audit needs this in the slim install, which has no room for FAISS."""
+    count, squares = min(count, len(vectors)), np.square(vectors).sum(axis=1)
+    distances, rows = (np.empty((len(vectors), count), kind) for kind in (np.float32, np.int64))
+    for block in row_blocks(len(vectors), 1 + _BLOCK_PAIRS // max(1, len(vectors))):
+        every = squares[block, None] + squares - 2 * (vectors[block] @ vectors.T)
+        for at, own in enumerate(every.clip(min=0), block.start):
+            # Of equally near rows the first are taken, as in FAISS.
+            near = np.flatnonzero(own <= np.partition(own, count - 1)[count - 1])
+            rows[at] = near[own[near].argsort(kind="stable")[:count]]
+            distances[at] = own[rows[at]]
+    return distances, rows
+
+
+@_apart_on_macos
+def _by_faiss(vectors: Vectors, count: int) -> tuple[Vectors, Indices]:
     import faiss
 
     if len(vectors) <= EXACT_UP_TO:
@@ -120,6 +209,7 @@ def _by_cell(named: Indices, cells: int) -> list[Indices]:
     return np.split(rows, np.bincount(named.ravel(), minlength=cells).cumsum()[:-1])
 
 
+@_apart_on_macos
 def kmeans_centres(vectors: Vectors, count: int, seed: int, restarts: int = 1) -> Vectors:
     return _centres(vectors, count, niter=_KMEANS_ITERATIONS, nredo=restarts, seed=seed)
 
@@ -140,3 +230,7 @@ def principal_components(vectors: NDArray[Any], count: int) -> Vectors:
     axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
     axes *= np.sign(axes[np.abs(axes).round(6).argmax(axis=0), np.arange(axes.shape[1])])
     return np.asarray((centred @ axes).round(5), np.float32)
+
+
+if __name__ == "__main__":
+    _serve()
