@@ -3,9 +3,10 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
 HARNESSES := outputs/harnesses
+BARE := outputs/slim
 LAYERS := cli api web publish pipelines exchange stages evaluator agent_tools worlds models prompts schemas core
 
-.PHONY: demo build audit publish test test-slow lint bench gpu harnesses constraints
+.PHONY: demo build audit publish slim test test-slow test-slim lint bench gpu harnesses constraints
 
 demo: $(READY)
 	$(BIN)/benchloom build demo
@@ -25,10 +26,24 @@ publish: $(READY)
 	$(if $(and $(RELEASE),$(REPO)),,$(error name both: make publish RELEASE=outputs/suite REPO=owner/name))
 	$(BIN)/benchloom publish "$(RELEASE)" --repo "$(REPO)" $(ARGS)
 
+slim:
+	rm -f dist/benchloom_slim-*.whl
+	$(PYTHON) slim.py
+
 # Each process has one core, and idle threads of the numerical libraries would spin on the other.
 test test-slow: $(READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile \
 		--no-loadscope-reorder -m "$(if $(filter test,$@),not slow,slow)" $(ARGS)
+
+test-slim: $(READY) $(BARE)/.installed slim
+	$(BARE)/bin/pip install --quiet --no-deps --force-reinstall dist/benchloom_slim-*.whl
+	BENCHLOOM_SLIM=$(BARE) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	$(BIN)/pytest --numprocesses 2 tests/test_slim.py $(ARGS)
+
+$(BARE)/.installed: pyproject.toml constraints.txt | slim
+	$(PYTHON) -m venv --clear $(BARE)
+	$(BARE)/bin/pip install --quiet --constraint constraints.txt dist/benchloom_slim-*.whl
+	touch $@
 
 # mypy needs the folders under their import names, so it runs on a tree of links.
 lint: $(READY)
@@ -58,14 +73,15 @@ $(HARNESSES)/%/.installed:
 	$(@D)/bin/pip install $(PACKAGES)
 	touch $@
 
-# Pins the newest versions that resolve together.
+# Pins the newest versions that resolve together. pyproject.toml pins MuJoCo for each Python.
 constraints:
 	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(PYTHON) -m venv "$$fresh" && \
 	"$$fresh/bin/pip" install --quiet -e '.[dev,dask,s3,diffusers,robots]' && \
-	"$$fresh/bin/pip" list --format=freeze --exclude benchloom --exclude pip > constraints.txt
+	"$$fresh/bin/pip" list --format=freeze --exclude benchloom --exclude pip --exclude mujoco \
+		> constraints.txt
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Benchloom needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "Benchloom needs Python 3.11 to 3.14: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,dask,s3,diffusers,robots]'
 	touch $@

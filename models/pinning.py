@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..core.errors import InputError
+from ..core.extras import require
 from ..core.hashing import digest, file_digest, folder_digests
 from .hardware import require_gpu
 
@@ -55,6 +56,7 @@ def folder_revision(folder: Path) -> str:
 
 def remote_revision(kind: ModelKind, name: str) -> tuple[str, str]:
     """The location and revision that a name means today."""
+    require("huggingface_hub")
     try:
         if name.startswith(OPENCLIP):
             location = name.removeprefix(OPENCLIP)

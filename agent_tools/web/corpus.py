@@ -3,7 +3,6 @@
 import re
 import sqlite3
 import threading
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -21,13 +20,11 @@ from ..pictures.workbench import ToolError
 from .answers import PAGE_CHARACTERS, RESULTS, Hit, Output, listing, statements
 from .corpus_files import read_documents
 from .picture_index import PictureIndex
+from .words import BREAK, indexed, split, words
 
 _QUERY_WORDS = 32
 _TITLE_WEIGHT = 5
 _SNIPPET_WORDS = 48
-# Kana and Han are written without spaces, so each character is indexed as a word.
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_BREAK = "\u200b"
 _OPENING_CHARACTERS = 300
 _TITLES_TRIED = 50
 _PAIRS = pa.list_(pa.struct([("name", pa.string()), ("value", pa.string())]))
@@ -45,21 +42,6 @@ _SCHEMA = pa.schema(
 )
 
 
-def words(text: str) -> list[str]:
-    """Without case, width, Latin accents or punctuation."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.lower()))
-    return _split(_indexed(plain))
-
-
-def _indexed(text: str) -> str:
-    composed = unicodedata.normalize("NFC", text).replace("\0", " ")
-    return _UNSPACED.sub(rf"{_BREAK}\g<0>{_BREAK}", composed)
-
-
-def _split(text: str) -> list[str]:
-    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split()
-
-
 class TextIndex:
     def __init__(self, rows: Iterable[tuple[int, str, str]]) -> None:
         """Each row is a number, a title and a text."""
@@ -72,12 +54,12 @@ class TextIndex:
         with self._database:
             self._database.executemany(
                 "INSERT INTO pages (rowid, title, text) VALUES (?, ?, ?)",
-                ((number, _indexed(title), _indexed(text)) for number, title, text in rows),
+                ((number, indexed(title), indexed(text)) for number, title, text in rows),
             )
 
     def find(self, query: str, most: int) -> list[tuple[int, str]]:
         """The number and snippet of the best rows: those with every word, then those with any."""
-        terms = list(dict.fromkeys(_split(_indexed(query))))[:_QUERY_WORDS]
+        terms = list(dict.fromkeys(split(indexed(query))))[:_QUERY_WORDS]
         if not terms:
             return []
         # A word holds no quote, and in quotes it is never an operator.
@@ -101,7 +83,7 @@ class TextIndex:
             "WHERE pages MATCH ? AND rowid = ?",
             (_SNIPPET_WORDS, match, number),
         ).fetchone()
-        return " ".join(text.replace(_BREAK, "").split())
+        return " ".join(text.replace(BREAK, "").split())
 
 
 def corpus_table(documents: Iterable[Document]) -> pa.Table:

@@ -6,8 +6,8 @@ from typing import Any
 from ...schemas.agent_tasks.settings import Web
 from ..pictures.workbench import ToolError
 from .answers import statements
-from .corpus import words
 from .services import Service
+from .words import words
 
 FORMS = "Ask in the form 'weather in Lyon, France' or 'USD to EUR'."
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BenchloomError, InputError
+from ..extras import require
 
 CONNECTIONS = 16
 NO_CONDITIONS = (
@@ -152,12 +153,9 @@ class Object:
     @contextmanager
     def _asking(self) -> Iterator[Any]:
         """Only an error's code or kind is passed on, since its text may hold a key."""
-        try:
-            from botocore import exceptions
-        except ImportError:
-            raise InputError(
-                f"{self} needs boto3. In Benchloom's folder, run: pip install '.[s3]'"
-            ) from None
+        require("boto3")
+        from botocore import exceptions
+
         try:
             try:
                 settings = (pair for pair in os.environ.items() if pair[0].startswith("AWS_"))

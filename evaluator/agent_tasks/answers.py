@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from ...agent_tools.web.words import words
 from ...schemas.agent_tasks.key import TraceKey
 from ..answers.numbers import read_number
 from ..answers.passages import DOUBT, LONGEST_PASSAGE, first_sentence
@@ -17,8 +18,6 @@ _LINK = re.compile(r"(?::|\b(?:is|are|was|were|reads|says|in|at|by|from|to|on)\b
 
 def states(text: str, fact: str) -> bool:
     """As whole words, whatever their case and punctuation. A number is not part of another."""
-    from ...agent_tools.web.corpus import words
-
     if (number := _bare_number(fact)) is not None:
         return number in _numbers_in(text)
     wanted = " ".join(words(fact))

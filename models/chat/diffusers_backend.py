@@ -3,10 +3,9 @@
 import io
 import threading
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
-from ...core.errors import InputError
+from ...core.extras import require
 from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Reply, Request, Usage
 from .service import FailureKind, ServiceError
@@ -16,10 +15,7 @@ _NO_TOKENS = Usage(input_tokens=0, output_tokens=0)
 
 
 def require_diffusers() -> None:
-    if find_spec("diffusers") is None:
-        raise InputError(
-            "diffusers is not installed. In Benchloom's folder, run: pip install '.[diffusers]'"
-        )
+    require("diffusers")
 
 
 class DiffusersBackend:

@@ -1,22 +1,17 @@
 """ONNX Runtime, in float32."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import InputError
+from ...core.extras import require
 from .inputs import Network
 
 _FILE = "model.onnx"
 
 
 def require_onnx() -> None:
-    if not (find_spec("onnx") and find_spec("onnxruntime")):
-        raise InputError(
-            "`embed.engine: onnx` needs ONNX Runtime. In Benchloom's folder, run: "
-            "pip install '.[onnx]'"
-        )
+    require("onnx", "onnxruntime")
 
 
 def convert(module: Any, example: dict[str, Any], any_size: bool, folder: Path) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from ...agent_tools.pictures.evidence import exposes
 from ...agent_tools.pictures.workbench import Instrument, Workbench
 from ...core.hashing import digest
 from ...evaluator.agent_tasks.answers import states
@@ -101,6 +100,9 @@ class Task:
 
     def replay(self, bench: Workbench) -> Fault | None:
         """Makes the reference calls on a bench that holds the task's picture."""
+        # It needs OpenCV, which reading and exporting tasks do not.
+        from ...agent_tools.pictures.evidence import exposes
+
         original = bench.pictures[0]
         if states(self.question, self.answer):
             return "answer_in_question", f"the question holds '{self.answer}'"

@@ -11,11 +11,9 @@ from importlib.util import find_spec
 from threading import RLock
 
 from ...core.errors import InputError
+from ...core.extras import require
 
-if not (find_spec("gymnasium_robotics") and find_spec("mujoco")):
-    raise InputError(
-        "gymnasium-robotics is not installed. In Benchloom's folder, run: pip install '.[robots]'"
-    )
+require("gymnasium_robotics", "mujoco")
 
 # With this setting MuJoCo exposes OSMesa's LLVM to the whole process, and triton, which torch
 # imports, then crashes as it loads its own.

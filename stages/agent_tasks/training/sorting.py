@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from ....agent_tools.web.corpus import words
+from ....agent_tools.web.words import words
 from ....evaluator.agent_tasks.steps import is_web, lineage, stated, steps_of
 from ....schemas.agent_tasks.key import EFFICIENT, PREFERENCES, RECOVERIES, trace_key
 from ....schemas.agent_tasks.records import Trace
