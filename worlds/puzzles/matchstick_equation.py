@@ -69,15 +69,18 @@ _RULES = """\
 The number under each symbol is its index. Make the equation true by moving at most {matches}, \
 then stop. Any true equation counts. Times and divide come before plus and minus. Only a number \
 that is zero may begin with 0.
+
 Each match of a symbol is a numbered segment: 0 top, 1 upper right, 2 lower right, 3 bottom, 4 \
 lower left, 5 upper left, 6 middle, 7 the upright of plus, 8 the diagonal \\, 9 the diagonal /, 11 \
 and 12 the bars of equals. These are the only symbols, each with its segments:
 {symbols}
+
 Actions:
 - ('move', [i, s, j, t]) takes segment s from symbol i and adds it to symbol j as segment t. i and \
 j must differ and run from 0 to {last}. Both must be symbols from the list after each move.
 - ('undo', 'undo') takes back your last move, which then no longer counts.
 - ('stop', 'stop') ends the episode. You win if the equation is then true.
+
 For example, if symbol 0 were an 8 and symbol 2 a 1, ('move', [0, 6, 2, 0]) would make them a 0 \
 and a 7."""
 _NAMES = {"-": "minus", "+": "plus", "*": "times", "/": "divide", "=": "equals"}

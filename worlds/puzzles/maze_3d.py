@@ -34,11 +34,13 @@ picture is what you see ahead. Each floor tile is one cell, and the nearest tile
 stand on. You start in a corner, and a red ball floats in the opposite corner. Walk into the \
 ball's cell, then stop. You are there when the ball is over your own tile and is more than a third \
 as wide as the picture.
+
 Actions:
 - ('move', 0) takes you one cell forward. You cannot enter a wall.
 - ('turn', t) turns you on the spot: t is 1 for a quarter turn left, 2 for a quarter turn right \
 and 3 for a half turn.
 - ('stop', 'stop') ends the episode. You win if you are then in the ball's cell.
+
 For example, ('turn', 2) makes you face what was on your right."""
 
 

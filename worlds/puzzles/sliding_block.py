@@ -47,10 +47,12 @@ for block 10, and '.' is an empty cell."""
 _RULES = """\
 Slide the blocks of the current board until each is where the block with the same number is on the \
 target, then stop. Blocks of the same shape cannot stand in for each other.
+
 Actions:
 - ('move', (block, d)) slides a block, from 1 to 10, by one cell: d is 0 for up, 1 for right, 2 \
 for down and 3 for left. It can only slide into empty cells of the board.
 - ('stop', 'stop') ends the episode. You win if the two boards are then the same.
+
 For example, ('move', (4, 2)) slides block 4 one cell down."""
 
 

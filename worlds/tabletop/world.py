@@ -28,6 +28,7 @@ closed at the start, it is empty.
 a zone only if it stands on the mat itself.
 - The gripper hangs from the rail at the top, with whatever it holds. A dashed arrow points to \
 what it is over. It starts empty and over nothing.
+
 There are five actions, and each has one target:
 - move: takes the gripper and its load over a container, a zone, or an object that is neither held \
 nor shut in. Over a container, the gripper is also over what is in it.
