@@ -2,8 +2,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..core.errors import BenchloomError, InputError, stopped_by
-from ..core.extras import not_installed
+from ..core.errors import InputError
+from ..core.failures import explanation
 from ..core.storage import store
 
 Paths = str | Path | Sequence[str | Path]
@@ -13,12 +13,11 @@ Paths = str | Path | Sequence[str | Path]
 def explained() -> Iterator[None]:
     try:
         yield
-    except ModuleNotFoundError as error:
-        raise not_installed(error) from None
-    except (BenchloomError, OSError, MemoryError) as error:
-        failure = error if isinstance(error, BenchloomError) else stopped_by(error)
+    except Exception as error:
+        if not (failure := explanation(error)):
+            raise
         failure.args = (store.shown(str(failure)),)
-        raise failure from None
+        raise failure from (error.__cause__ if failure is error else error)
 
 
 def listed(values: Paths, option: str) -> list[str]:

@@ -1,3 +1,4 @@
+import json
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -5,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ._arguments import Paths, explained, listed, optional_path
+from ._arguments import Paths, explained, optional_path
+from ._display import Displayed
+from ._tables import Data, spooling
 
 
-@dataclass(frozen=True, kw_only=True)
-class AuditResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AuditResult(Displayed):
     passed: bool
     name: str
     items: int
@@ -22,14 +25,31 @@ class AuditResult:
     spend: dict[str, Any]
     page: Path | None
 
+    def _headline(self) -> str:
+        verdict = "passed" if self.passed else "FAILED"
+        checks = ", ".join(dict.fromkeys(finding["check"] for finding in self.findings))
+        return f"{self.name}: {verdict} on {self.items:,} items; findings: {checks or 'none'}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        """A row for each flagged item, and one for a finding that flags none."""
+        return [
+            {key: finding[key] for key in ("check", "severity", "message", "remedy")} | item
+            for finding in self.findings
+            for item in finding["items"] or [{}]
+        ]
+
+    def _overview(self) -> list[dict[str, Any]]:
+        keys = ("check", "severity", "message", "remedy")
+        return [{key: finding[key] for key in keys} for finding in self.findings]
+
 
 @explained()
 def audit(
-    target: Paths,
+    target: Data,
     out: str | Path | None = None,
     *,
-    against: Paths = (),
-    results: Paths = (),
+    against: Data = (),
+    results: Data = (),
     suite: Paths = (),
     model: str | None = None,
     limit: int | None = None,
@@ -37,7 +57,9 @@ def audit(
     overrides: Sequence[str] = (),
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> AuditResult:
-    """Check a release, files, a Hub dataset or a recipe's sources. A failed audit is no error."""
+    """Check a release, files, a Hub dataset, a recipe's sources or a table in memory.
+
+    A failed audit is no error."""
     from ..evaluator.calling import calling
     from ..schemas.evaluation import SECTIONS, load_settings, settings_model
     from ..schemas.recipe_file import refuse_overrides
@@ -45,12 +67,16 @@ def audit(
     from ..stages.audit.page import BLIND, require_room_for_audit, write_audit
     from ..stages.audit.targets import examine, model_overrides, recipe_among
 
-    targets, folder, spend = listed(target, "thing to audit"), optional_path(out), {}
-    given = {"against": against, "results": results, "suites": suite}
-    added = {key: listed(paths, key) if paths else [] for key, paths in given.items()}
+    folder, spend = optional_path(out), {}
     if limit is not None and (limit < 1 or not model):
         raise InputError("--limit is at least 1, and goes with --model.")
-    with tempfile.TemporaryDirectory() as work:
+    with tempfile.TemporaryDirectory() as work, spooling() as spool:
+        targets = spool.paths(target, "table", "thing to audit")
+        given = {"against": against, "results": results, "suites": suite}
+        added = {key: list(filter(None, spool.paths(own, key))) for key, own in given.items()}
+        if any(spool.shown(own) != own for own in targets):
+            # Paths in the cells of a table start at the working folder.
+            overrides = [f"media_root={json.dumps(str(Path.cwd()))}", *overrides]
         file = optional_path(config) or recipe_among(targets)
         unread = list(SECTIONS if model else settings_model().model_fields)
         refuse_overrides(overrides, dict.fromkeys(unread, "`eval`" if model else "--model"))
@@ -77,7 +103,7 @@ def audit(
     return AuditResult(
         **verdict.model_dump(exclude={"format"}),
         name=dataset.name,
-        warnings=found.notes,
+        warnings=list(map(spool.shown, found.notes)),
         spend=spend,
         page=page,
     )

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,12 +8,14 @@ from ..core.storage import store
 from ..pipelines.runtime.recipe_paths import input_paths
 from ..pipelines.shipped import locate_recipe, make_inputs
 from ..schemas.recipe import Recipe
-from ..schemas.recipe_file import load_recipe
+from ..schemas.recipe_file import load_recipe, recipe_of
 from ._arguments import explained
+from ._display import Displayed
+from ._tables import with_files
 
 
-@dataclass(frozen=True, kw_only=True)
-class BuildResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class BuildResult(Displayed):
     """A dry run has no release, dimensions or splits, and has an example for each source."""
 
     name: str
@@ -42,10 +44,23 @@ class BuildResult:
     # In a dry run, for each stage and model, what is yet to be asked.
     estimate: list[dict[str, Any]] = field(default_factory=list)
 
+    def _headline(self) -> str:
+        if self.release is None:
+            return f"{self.name}: a dry run read {self.counts['read']:,} items"
+        verdict = "passed" if self.audit["passed"] else "FAILED"
+        kept = f"{self.counts['kept']:,} of {self.counts['read']:,} items kept"
+        return f"{self.name}: {kept}, audit {verdict}, in {self.release}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        part, counts = (
+            ("dimension", self.dimensions) if self.dimensions else ("source", self.sources)
+        )
+        return [{part: name} | own for name, own in counts.items()]
+
 
 @explained()
 def build(
-    recipe: str | Path,
+    recipe: str | Path | Mapping[str, Any],
     out: str | Path | None = None,
     *,
     overrides: Sequence[str] = (),
@@ -55,7 +70,7 @@ def build(
     beam_options: Sequence[str] = (),
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> BuildResult:
-    """Build a release from a recipe file or a shipped recipe's name.
+    """Build a release from a recipe: a file, a shipped recipe's name, or a dict.
 
     `out` defaults to `outputs/NAME` beside the recipe. `overrides` are `key=value` texts, as for
     `--set`. `on_progress` is called from another thread with a stage, its work done and its total.
@@ -64,8 +79,12 @@ def build(
         raise InputError("--workers must be at least 1.")
     if beam_options and not beam_options[0].startswith("--"):
         raise InputError(f"unexpected argument '{beam_options[0]}'. Beam options go after --.")
-    file, base = locate_recipe(recipe)
-    settings = load_recipe(file, overrides)
+    if isinstance(recipe, Mapping):
+        file, base = None, Path.cwd()
+        settings = recipe_of({"name": "suite"} | with_files(recipe, base), overrides, "the recipe")
+    else:
+        file, base = locate_recipe(recipe)
+        settings = load_recipe(file, overrides)
     usual = base / "outputs" / settings.name
     folder = (usual if out is None else store.placed(Path(), out)).resolve()
     cache = store.placed(base, settings.cache, "cache").resolve()
@@ -78,7 +97,8 @@ def build(
 
     (require_replaceable if dry_run else prepare)(folder, *_names(settings, base, folder))
     edits = [] if dry_run else edit_notes(folder)
-    make_inputs(file, base)
+    if file:
+        make_inputs(file, base)
 
     from ..pipelines.build import run_build
     from ..pipelines.runtime.cache import StageCache

@@ -3,10 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from ._arguments import explained, release_path
+from ._display import Displayed
 
 
-@dataclass(frozen=True, kw_only=True)
-class DiffResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class DiffResult(Displayed):
     # Each one's name, folder, manifest hash and number of items.
     old: dict[str, Any]
     new: dict[str, Any]
@@ -22,6 +23,13 @@ class DiffResult:
     sources: dict[str, Any]
     recipe: dict[str, dict[str, Any]]
     warnings: list[str]
+
+    def _headline(self) -> str:
+        return ", ".join(f"{count:,} {change}" for change, count in self.counts.items())
+
+    def _rows(self) -> list[dict[str, Any]]:
+        changes = ("added", "removed", "changed", "renamed")
+        return [{"change": change} | item for change in changes for item in getattr(self, change)]
 
 
 @explained()

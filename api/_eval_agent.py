@@ -5,10 +5,11 @@ from typing import Any
 
 from ..core.errors import InputError
 from ._arguments import Paths, explained, listed, local_path, optional_path, release_path
+from ._display import Displayed
 
 
-@dataclass(frozen=True, kw_only=True)
-class AgentResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AgentResult(Displayed):
     # The files that were written; no `inference` without a model to ask.
     inference: Path | None
     scorer: Path
@@ -17,6 +18,13 @@ class AgentResult:
     agreement: dict[str, Any]
     spend: dict[str, Any]
     warnings: list[str]
+
+    def _headline(self) -> str:
+        return f"wrote {' and '.join(map(str, filter(None, [self.inference, self.scorer])))}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        rounds = ((role, *pair) for role, own in self.rounds.items() for pair in enumerate(own, 1))
+        return [{"role": role, "round": number} | own for role, number, own in rounds]
 
 
 @explained()

@@ -1,15 +1,19 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
 from ._arguments import (
     explained,
-    listed,
     local_path,
     optional_path,
     release_path,
 )
 from ._results import ScoreResult
+
+# Takes the prompt and, if it has a second parameter, the pictures. Returns the reply.
+Function = Callable[..., str]
+Model = str | Function
 
 _OWN_PROMPTS = "some items, such as those of several turns, keep their own prompts despite --prompt"
 
@@ -17,7 +21,7 @@ _OWN_PROMPTS = "some items, such as those of several turns, keep their own promp
 @explained()
 def evaluate(
     release: str | Path,
-    model: str | Sequence[str],
+    model: Model | Sequence[Model] | Mapping[str, Function],
     out: str | Path,
     *,
     split: str | None = None,
@@ -51,7 +55,7 @@ def evaluate(
     from ..schemas.evaluation import load_settings
     from ..schemas.release_reader import Release
 
-    names, folder = list(dict.fromkeys(listed(model, "--model"))), local_path(out)
+    (names, functions), folder = _models(model), local_path(out)
     baselines = [Baseline(name) for name in names if is_baseline(name)]
     names = [name for name in names if not is_baseline(name)]
     options: dict[str, Any] = {"coordinates": coordinates, "task": task, "match": match}
@@ -74,6 +78,9 @@ def evaluate(
         run = Run(folder, asked.manifest.name, evaluation.options["task"] or USUAL_TASK)
         judging = caller.endpoint(judge) if judge else None
         endpoints = [caller.endpoint(name, run.revision(name)) for name in names]
+        for name, function in functions.items():
+            endpoints.append(caller.function(name, function))
+            run.forget(name)
         parts: dict[str, Any] = {}
         for kind, own in kinds.items():
             parts |= kind.begin(caller, asked, own, run)
@@ -106,3 +113,25 @@ def evaluate(
         scoring = Scorer(scored, evaluation, grader)
         board = leaderboard(scoring, replies, scoring.outcomes(replies), notes)
         return ScoreResult(**board, spend=caller.spend())
+
+
+def _models(given: Any) -> tuple[list[str], dict[str, Function]]:
+    if isinstance(given, Mapping):
+        named = list(given.items())
+    else:
+        models = [given] if isinstance(given, str) or callable(given) else list(given or ())
+        named = [
+            (own if isinstance(own, str) else _name(own), own) for own in dict.fromkeys(models)
+        ]
+    if not named or not all(own == name or callable(own) for name, own in named):
+        raise InputError("give at least one --model: a name, or in Python a function.")
+    if len(dict(named)) < len(named) or any(":" in name for name, own in named if callable(own)):
+        raise InputError(
+            'each function needs a name of its own, with no colon. Write {"NAME": function}.'
+        )
+    functions = {name: own for name, own in named if callable(own)}
+    return [name for name, _ in named if name not in functions], functions
+
+
+def _name(function: object) -> str:
+    return str(getattr(function, "__name__", type(function).__name__)).strip("<>")

@@ -5,11 +5,13 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..schemas.recipe import Select
-from ._arguments import Paths, explained, listed, local_path, optional_path, release_path
+from ._arguments import explained, local_path, optional_path, release_path
+from ._display import Displayed
+from ._tables import Data, spooling
 
 
-@dataclass(frozen=True, kw_only=True)
-class FidelityResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class FidelityResult(Displayed):
     # The items that have results, and those of a subset.
     pool: int
     size: int
@@ -24,17 +26,28 @@ class FidelityResult:
     warnings: list[str]
     page: Path | None
 
+    def _headline(self) -> str:
+        errors = ", ".join(f"{name} {own['error']:.2f}" for name, own in self.methods.items())
+        return f"{self.size:,} of {self.pool:,} items; errors in points: {errors}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        keys = ("error", "spearman", "kendall", "coverage", "size_needed")
+        return [
+            {"method": name} | {key: own[key] for key in keys} | {"ratio": own["ratio"]["value"]}
+            for name, own in self.methods.items()
+        ]
+
 
 @explained()
 def fidelity(
     release: str | Path,
-    results: Paths,
+    results: Data,
     out: str | Path | None = None,
     *,
     draws: int = 200,
     size: int | None = None,
     error: float = 1.0,
-    reference: str | Path | None = None,
+    reference: Data = None,
     source: str | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> FidelityResult:
@@ -54,9 +67,12 @@ def fidelity(
     if folder:
         require_room_for_fidelity(folder)
     opened = Release.open(release_path(release))
-    files = result_files(listed(results, "--results"), Path.cwd(), "score")
     pool, recipe = stored_pool(opened, notes), opened.manifest.recipe
-    past = read_past(files, ItemIndex.of_release(opened), pool.ids, source)
+    with spooling() as spool:
+        files = result_files(spool.paths(results, "results", "--results"), Path.cwd(), "score")
+        past = read_past(files, ItemIndex.of_release(opened), pool.ids, source)
+        outside = [] if reference is None else spool.paths(reference, "reference")
+        ranking = read_reference(local_path(outside[0]), past.models, notes) if outside else None
     settings = Select.model_validate(recipe["select"])
     rows = {} if settings.saw_results else opened.columns(["weight"])
     kept = {item: row["weight"] for item, row in rows.items()}
@@ -65,13 +81,12 @@ def fidelity(
         notes.append("the release is its whole pool, so a tenth is tried; see --size")
     if size:
         settings = Select(size=size, allocation=settings.allocation)
-    ranking = read_reference(local_path(reference), past.models, notes) if reference else None
     study = Study(settings, recipe["seed"], draws, error, ranking, kept)
     figures = measure_fidelity(pool, past, study, on_progress)
     figures["warnings"] = [
         *opened.manifest.audit_notes,
-        *past.notes,
-        *notes,
+        *map(spool.shown, past.notes),
+        *map(spool.shown, notes),
         *figures["warnings"],
     ]
     page = write_fidelity(folder, opened.manifest.name, figures) if folder else None

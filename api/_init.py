@@ -6,14 +6,24 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.storage.store import is_url
 from ._arguments import explained, local_path
+from ._display import Displayed
 
 
-@dataclass(frozen=True, kw_only=True)
-class InitResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class InitResult(Displayed):
     recipe: Path
     # For each source, its `items` and the `columns` that were recognised.
     sources: dict[str, dict[str, Any]]
     warnings: list[str]
+
+    def _headline(self) -> str:
+        return f"{self.recipe}, with the sources {', '.join(self.sources)}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"source": name, "items": own["items"]} | own["columns"]
+            for name, own in self.sources.items()
+        ]
 
 
 @explained()

@@ -1,12 +1,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ._arguments import explained, optional_path, release_path
+from ._display import Displayed
 
 
-@dataclass(frozen=True, kw_only=True)
-class PublishResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class PublishResult(Displayed):
     repo: str
     url: str
     # The commit that holds the release, which is not new if no file is added or deleted.
@@ -29,6 +31,13 @@ class PublishResult:
     compared: bool
     out: Path | None
     warnings: list[str]
+
+    def _headline(self) -> str:
+        return f"{self.repo}{', a dry run' * self.dry_run}: {len(self.added):,} files added"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        changes = ("added", "deleted", "unchanged")
+        return [{"file": file, "change": own} for own in changes for file in getattr(self, own)]
 
 
 @explained()

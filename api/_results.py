@@ -2,9 +2,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ._display import Displayed
 
-@dataclass(frozen=True, kw_only=True)
-class ScoreResult:
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ScoreResult(Displayed):
     release: str
     release_items: int
     # The splits that were scored, the limit if it left any item out, and the items that remain.
@@ -31,3 +33,19 @@ class ScoreResult:
     errors: list[str]
     page: Path | None
     spend: dict[str, Any]
+
+    def _headline(self) -> str:
+        scores = ((name, own["score"]["value"]) for name, own in self.models.items())
+        listed = ", ".join(f"{name} {'-' if own is None else f'{own:.1%}'}" for name, own in scores)
+        return f"{self.release}, {self.items:,} items: {listed}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"model": name, "rank": own["rank"], "score": own["score"]["value"]}
+            | {"low": own["score"]["low"], "high": own["score"]["high"]}
+            | {key: own[key]["value"] for key in ("accuracy", "pool_estimate")}
+            | {key: own["counts"][key] for key in ("answered", "askable")}
+            | {f"metric: {k}": figure["value"] for k, figure in own.get("metrics", {}).items()}
+            | {f"dimension: {k}": figure["value"] for k, figure in own["dimensions"].items()}
+            for name, own in self.models.items()
+        ]

@@ -2,17 +2,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InputError
 from ._arguments import explained, local_path, optional_path
+from ._display import Displayed
 
 if TYPE_CHECKING:
     from ..web.server import Site
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReviewResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ReviewResult(Displayed):
     # The file that was written to: `predictions` with `answer`, and else `decisions`.
     decisions: Path | None = None
     predictions: Path | None = None
@@ -24,6 +25,12 @@ class ReviewResult:
     # What it takes for a build to apply the decisions.
     advice: str = ""
     warnings: list[str] = field(default_factory=list)
+
+    def _headline(self) -> str:
+        return ", ".join(f"{count:,} {state}" for state, count in self.counts.items())
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [self.counts | self.changes]
 
 
 @explained()

@@ -4,20 +4,19 @@ from typing import Any
 
 from ..core.errors import InputError
 from ._arguments import (
-    Paths,
     explained,
-    listed,
     local_path,
     optional_path,
     release_path,
 )
 from ._results import ScoreResult
+from ._tables import Data, spooling
 
 
 @explained()
 def score(
     release: str | Path,
-    predictions: Paths,
+    predictions: Data,
     out: str | Path | None = None,
     *,
     split: str | None = None,
@@ -36,7 +35,7 @@ def score(
     sandbox: bool = True,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> ScoreResult:
-    """Score saved replies: files, globs, or the folders of runs. No model is asked but a judge."""
+    """Score saved replies: files, globs, runs or a table in memory. Only a judge is asked."""
     from ..evaluator.eval_agent.sandbox import Code
     from ..evaluator.kinds import Evaluation, read_options
     from ..evaluator.leaderboard import closed_part, leaderboard, require_room_for_scores
@@ -61,12 +60,14 @@ def score(
     code = Code.read(local_path(scorer), sandbox) if scorer else None
     reader = Reader(ItemIndex.of_release(opened), source, task=options["task"])
     layouts = [own(opened, reader) for own in FOLDERS.values()]
-    given = listed(predictions, "--predictions")
-    others = [own for own in given if not any(layout.take(own) for layout in layouts)]
-    files = result_files(others, Path.cwd(), "response")
-    replies = reader.replies(files) if others else {}
-    for layout in layouts:
-        replies = layout.beside(replies)
+    with spooling() as spool:
+        given = spool.paths(predictions, "predictions", "--predictions")
+        others = [own for own in given if not any(layout.take(own) for layout in layouts)]
+        files = result_files(others, Path.cwd(), "response")
+        replies = reader.replies(files) if others else {}
+        for layout in layouts:
+            replies = layout.beside(replies)
+    reader.notes = list(map(spool.shown, reader.notes))
     require_known_order(opened, reader.index)
     stores = list(dict.fromkeys([*(own.path.parent for own in files), *filter(None, [folder])]))
     options["task"] = reader.task

@@ -7,12 +7,13 @@ from typing import Any, get_args
 from ..core.errors import InputError, excerpt, one_of
 from ..evaluator.tool_use.names import Match, Task
 from ._arguments import explained
+from ._display import Displayed
 
 _MOST_K = 200
 
 
-@dataclass(frozen=True, kw_only=True)
-class ToolScores:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ToolScores(Displayed):
     task: str
     rules: str
     # None for planning, which has one rule.
@@ -22,6 +23,12 @@ class ToolScores:
     # Means with intervals, outcome classes, and both by the number of targets.
     figures: dict[str, Any]
     warnings: list[str]
+
+    def _headline(self) -> str:
+        return f"{self.task} by the {self.rules} rules, on {self.figures['scenes']:,} scenes"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"figure": name} | own for name, own in self.figures["metrics"].items()]
 
 
 @explained()

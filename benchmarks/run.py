@@ -57,7 +57,7 @@ BENCHMARKS = {
 if __name__ == "__main__":
     shared = ROOT.parent / "shared"
     if not shared.is_dir():
-        sys.exit(f"{shared} is absent. docs/measurements.md lists the data that belongs there.")
+        sys.exit(f"{shared} is absent. docs/development.md lists the data that belongs there.")
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
         sys.exit(f"No benchmark is named {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
     if len(names := sys.argv[1:] or list(BENCHMARKS)) == 1:

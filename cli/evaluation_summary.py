@@ -62,6 +62,8 @@ def _print_models(result: ScoreResult) -> None:
             f"pool estimate {ranged(estimate)}{doubt}"
         )
         print(f"  over {counts['denominator']:,} of {counts['items']:,} items: {outcomes}")
+        for metric, figure in model.get("metrics", {}).items():
+            print(f"  {metric} {ranged(figure, 1, 3)}, over {figure['denominator']:,} replies")
         for kind in filter(model.get, _FIGURES):
             _FIGURES[kind](result, model[kind])
     places = {name: at for at, name in enumerate(models)}

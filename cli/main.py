@@ -4,9 +4,11 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
 from .. import api
 from ..core.registry import Registry
@@ -14,7 +16,35 @@ from . import terminal
 from .build_summary import print_build, print_init
 from .options import AsJson, Overrides, explaining_errors
 
+
+def _load_plugins(files: list[str] | None) -> None:
+    with explaining_errors("--json" in sys.argv):
+        for file in files or ():
+            api.load_plugin(file)
+
+
+_PLUGIN = typer.Option(
+    metavar="FILE",
+    help="A Python file that adds checks, formats or the like. It is run.",
+    callback=_load_plugins,
+    expose_value=False,
+)
+
+
+def _shared_options(plugin: Annotated[list[str] | None, _PLUGIN] = None) -> None:
+    """Every command takes these."""
+
+
+class _Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        (shared := typer.Typer(add_completion=False)).command()(_shared_options)
+        for command in self.commands.values():
+            command.params += get_command(shared).params
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Build small, balanced and traceable benchmarks for embodied and multimodal models.",
     no_args_is_help=True,
     add_completion=False,

@@ -29,6 +29,7 @@ from ..models.pinning import (
 )
 from ..prompts.library import Prompts
 from ..schemas.evaluation import EvalSettings
+from ..schemas.models import ModelSettings, Price
 
 OnProgress = Callable[[str, int, int], None]
 
@@ -58,6 +59,14 @@ class Caller:
             model.key()
         self.asked.append(model)
         return model
+
+    def function(self, name: str, function: Callable[..., Any]) -> Endpoint:
+        from ..models.chat.python_models import Function
+
+        own, free = Function(function), Price(input=0, output=0)
+        return Endpoint(
+            name, ModelSettings(model=f"python:{name}", price=free, vision=own.sees), given=own
+        )
 
     def ask(self, stage: str, requests: Sequence[Request]) -> list[Answer]:
         """What failed in an earlier run, or in an outage, gets another try."""

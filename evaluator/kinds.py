@@ -162,6 +162,7 @@ class KindEvaluator:
         return None
 
     def prompt(self, view: "View", prompts: Prompts) -> str:
+        """The text that is sent with the item's pictures."""
         return self.filled("answer", view, prompts)
 
     def filled(self, template: str, view: "View", prompts: Prompts) -> str:
@@ -298,4 +299,5 @@ EVALUATORS: Registry[type[KindEvaluator]] = Registry(
         "episode": "evaluator.simulated.kind:WorldEvaluator",
         "trace": "evaluator.agent_tasks.kind:TaskEvaluator",
     },
+    is_open=True,
 )

@@ -15,6 +15,7 @@ from ..schemas.evaluation import scope_words
 from ..schemas.output_files import require_room
 from ..schemas.release_reader import Entry, Release
 from .baselines import is_baseline
+from .extra_metrics import metric_figures
 from .outcomes import Outcome, Outcomes, Replies
 from .ranking import Tally, askable_items
 from .run import FORMAT, SCORES, SUMMARY
@@ -102,6 +103,10 @@ def leaderboard(
         figures["baseline"] = is_baseline(model)
         for kind, own in kinds.items():
             figures |= kind.figures(own, part(summary.tallies[model].outcomes, own), replies[model])
+        if extra := metric_figures(
+            release.entries, summary.tallies[model].outcomes, replies[model]
+        ):
+            figures["metrics"] = extra
         if scorer.code and not figures["baseline"]:
             coded += part(outcomes[model], filter(scorer.is_coded, release.entries))
     manifest, code = release.manifest, scorer.code.name if scorer.code else None

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from ..core.errors import InputError
 from ..core.files import read_lines, write_lines, write_text
+from ..core.source import VERSION
 from ..schemas.release_reader import Entry
 from .kinds import EVALUATORS
 from .outcomes import Replies, SavedReply
@@ -106,7 +106,7 @@ class Run:
                 f"{folder} holds a {REPLIES} that is not a run's, so it was left as it is. "
                 "Give `--out` another folder."
             )
-        fresh = RunRecord(generator=f"benchloom {version('benchloom')}", release=release)
+        fresh = RunRecord(generator=f"benchloom {VERSION}", release=release)
         earlier = read_record(folder).models if is_run(folder) else {}
         self.record = fresh.model_copy(update={"models": earlier, "task": task or fresh.task})
         rows = read_lines(folder / REPLIES, {"model", "id", "content_hash", "response", "stop"})
@@ -114,6 +114,11 @@ class Run:
 
     def revision(self, name: str) -> str | None:
         return self.record.models[name].revision if name in self.record.models else None
+
+    def forget(self, function: str) -> None:
+        """A function's earlier replies may be another model's. They stay among the calls."""
+        if (own := self.record.models.get(function)) and own.model.startswith("python:"):
+            self._rows = {key: row for key, row in self._rows.items() if key[0] != function}
 
     def admit(self, protocols: Mapping[str, Protocol]) -> None:
         answered = {row["model"] for row in self._rows.values() if _is_reply(row)}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from ..core import plugins
 from ..core.hashing import digest
 from ..core.registry import Registry
 from ..schemas.generators import GeneratorSettings
@@ -55,6 +56,9 @@ class Generator(Generic[S]):
 
     def __init__(self, settings: S, seed: int) -> None:
         self.settings, self.seed = settings, seed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (plugins.loaded(), type(self)), vars(self)
 
     @property
     def size(self) -> int:
@@ -155,6 +159,10 @@ class Generator(Generic[S]):
         yield from shards_named(context, self.settings.source, entry)
 
 
+def _blank(_: plugins.Plugins, kind: type[Any]) -> Any:
+    return object.__new__(kind)
+
+
 GENERATORS: Registry[type[Generator[Any]]] = Registry(
     "generator",
     {
@@ -163,6 +171,7 @@ GENERATORS: Registry[type[Generator[Any]]] = Registry(
         "traces": "pipelines.agent_tasks.generator:TaskGenerator",
         "tools": "pipelines.tool_use.generator:SceneGenerator",
     },
+    is_open=True,
 )
 
 

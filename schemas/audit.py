@@ -25,6 +25,7 @@ CHECKS: Registry[Any] = Registry(
         length_bias imbalance text_shortcut license contamination answerable_blind suspect_key
         no_discrimination""".split()
     },
+    is_open=True,
 )
 
 

@@ -79,6 +79,7 @@ GENERATOR_SETTINGS: Registry[type[GeneratorSettings]] = Registry(
         "traces": "schemas.agent_tasks.recipe:Traces",
         "tools": "schemas.tool_use.recipe:Tools",
     },
+    is_open=True,
 )
 
 

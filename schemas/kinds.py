@@ -150,13 +150,13 @@ KINDS: Registry[type[ItemKind]] = Registry(
         "episode": "schemas.simulated.key:WorldEpisode",
         "trace": "schemas.agent_tasks.key:AgentTask",
     },
+    is_open=True,
 )
 _OTHER = ItemKind()
 
 
 @cache
-def _by_answer_type(size: int) -> dict[str, list[ItemKind]]:
-    """`size` is the table's, which grows with each plug-in."""
+def _by_answer_type(version: int) -> dict[str, list[ItemKind]]:
     found: dict[str, list[ItemKind]] = {}
     for kind in (own() for own in KINDS.values()):
         found.setdefault(kind.answer_type, []).insert(0, kind)
@@ -164,7 +164,7 @@ def _by_answer_type(size: int) -> dict[str, list[ItemKind]]:
 
 
 def kind_of(item: Item) -> ItemKind:
-    for kind in _by_answer_type(len(KINDS)).get(item.answer_type, ()):
+    for kind in _by_answer_type(KINDS.version).get(item.answer_type, ()):
         if kind.claims(item):
             return kind
     return _OTHER
@@ -180,7 +180,7 @@ def by_kind(items: Iterable[Item]) -> dict[ItemKind, list[Item]]:
 
 
 def answer_types() -> list[str]:
-    return list(_by_answer_type(len(KINDS)))
+    return list(_by_answer_type(KINDS.version))
 
 
 def known_answer_type(name: str) -> str:

@@ -23,6 +23,7 @@ PROVIDERS: Registry[Any] = Registry(
         "local": "models.chat.providers:Local",
         "diffusers": "models.chat.providers:Diffusers",
     },
+    is_open=True,
 )
 
 

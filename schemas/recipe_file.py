@@ -68,9 +68,13 @@ def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     data = read_yaml(path)
     if not isinstance(data, dict):
         raise InputError(f"{path}: not a recipe. `benchloom init DATA` writes one.")
-    recipe = validated(recipe_model(), {"name": path.stem} | data, overrides, path)
+    return recipe_of({"name": path.stem} | data, overrides, path)
+
+
+def recipe_of(data: dict[str, Any], overrides: Sequence[str], where: object) -> Recipe:
+    recipe = validated(recipe_model(), data, overrides, where)
     asked = {*recipe.dimensions.roles().values(), *recipe.generator_roles().values()}
-    require_used_entries(recipe.models, asked, overrides, path)
+    require_used_entries(recipe.models, asked, overrides, where)
     return recipe
 
 

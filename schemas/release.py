@@ -125,6 +125,8 @@ class Manifest(BaseModel):
     inputs: dict[str, dict[str, str]]
     models: dict[str, dict[str, str]]
     prompts: dict[str, str] = {}
+    # By name, the hash of each plug-in that was loaded.
+    plugins: dict[str, str] = Field(default={}, exclude_if=lambda own: not own)
     device: str
     precision: str
     counts: dict[str, int]

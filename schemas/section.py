@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from ..core import plugins
 from ..core.errors import suggestion
 
 
@@ -84,7 +85,7 @@ class Extensible(Section):
     def __reduce__(self) -> tuple[Any, ...]:
         """Its class is made as it is needed, so no other process could import that."""
         base, sections = _MADE.get(type(self), (type(self), ()))
-        return _blank, (base, sections), self.__getstate__()
+        return _blank, (plugins.loaded(), base, sections), self.__getstate__()
 
 
 _Sections = tuple[tuple[str, type[Section]], ...]
@@ -99,7 +100,7 @@ def _with_sections(base: type[Extensible], sections: _Sections) -> Any:
     return made
 
 
-def _blank(base: type[Extensible], sections: _Sections) -> Any:
+def _blank(_: plugins.Plugins, base: type[Extensible], sections: _Sections) -> Any:
     return object.__new__(_with_sections(base, sections))
 
 

@@ -12,4 +12,5 @@ METHODS: Registry[Any] = Registry(
         "spread": "stages.selection.methods:Spread",
         "random": "stages.selection.methods:Random",
     },
+    is_open=True,
 )

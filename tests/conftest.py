@@ -6,6 +6,8 @@ from support import Project
 from support.evaluation import mixed_release
 from support.model_server import KEY, ModelServer
 
+from benchloom.core import plugins
+
 # `datasets` would otherwise report each load to the Hub.
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 # No test may reach a paid service with a developer's own key.
@@ -49,3 +51,10 @@ def quick_retries(monkeypatch):
 def mixed(tmp_path_factory):
     """A release with every answer type. Tests only read it."""
     return mixed_release(Project(tmp_path_factory.mktemp("mixed")))
+
+
+@pytest.fixture(autouse=True)
+def without_plugins():
+    yield
+    for plugin in plugins.loaded():
+        plugins.unload(plugin.module)

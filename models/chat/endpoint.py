@@ -22,6 +22,8 @@ class Endpoint:
     name: str
     settings: ModelSettings
     pinned: PinnedModel | None = None
+    # In the place of the one that its name gives.
+    given: Provider | None = None
 
     @property
     def full_name(self) -> str:
@@ -29,7 +31,7 @@ class Endpoint:
 
     @property
     def provider(self) -> Provider:
-        own: Provider = PROVIDERS[self.full_name.partition(":")[0]]()
+        own: Provider = self.given or PROVIDERS[self.full_name.partition(":")[0]]()
         return own
 
     @property

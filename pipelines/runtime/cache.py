@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from ...core import plugins
 from ...core.errors import BenchloomError
 from ...core.hashing import digest, file_digest, folder_digests
 from ...core.source import source_files
@@ -78,9 +79,13 @@ class Output(Generic[T]):
         return self.load(entry) if (entry.folder / f"{self.name}.json").exists() else default
 
 
-@cache
 def code_digest() -> str:
     """Part of the key of every cheap stage, so that no upgrade or edit is served a stale result."""
+    return digest(source_digest(), [plugin.digest for plugin in plugins.loaded()])
+
+
+@cache
+def source_digest() -> str:
     return digest(list(map(file_digest, source_files("*.py"))))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...core.plugins import Plugins, loaded
 from ...core.storage.store import fetched
 from ...models.chat.endpoint import Endpoint
 from ...models.hardware import Hardware
@@ -40,8 +41,9 @@ class Context:
     hardware: Hardware = field(default_factory=Hardware)
     # On a Dask cluster, the number of workers by host name.
     machines: dict[str, int] = field(default_factory=dict)
-    # What a worker that this process did not start must have; see `fitness`.
+    # What a worker that this process did not start must have; see `worker_checks`.
     expected: dict[str, object] = field(default_factory=dict)
+    plugins: Plugins = field(default_factory=loaded)
 
     @property
     def device(self) -> str:

@@ -74,6 +74,11 @@ def _pipeline(runner: Any, options: Sequence[str]) -> Any:
 
 
 def admit_workers(engine: Engine, context: Context) -> Context:
+    if (engine.workers > 1 or not engine.is_local) and not all(p.travels for p in context.plugins):
+        raise InputError(
+            "a plug-in that a notebook or a script defines cannot reach other workers. "
+            "Move it to a file, and give that to `api.load_plugin`."
+        )
     if engine.is_local:
         return context
     context = replace(context, machines=engine.machines, expected=expectations(context))

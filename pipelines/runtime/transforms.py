@@ -8,7 +8,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from ...core.errors import BenchloomError, InputError, stopped_by
+from ...core.errors import BenchloomError, InputError
+from ...core.failures import explanation
 from .context import Context
 from .worker_checks import machine, shortcoming
 
@@ -66,6 +67,7 @@ def _run(element: Any, step: Step, context: Context) -> Iterable[Any]:
     if not context.expected:
         return _reporting_failure(element, step, context)
     with _turn:
+        context.plugins.keep_only()
         # A worker may join at any time. One that is unfit may not even reach the journal.
         if context.scratch not in _fit_for:
             if found := shortcoming(context):
@@ -96,8 +98,9 @@ def _reporting_failure(element: Any, step: Step, context: Context) -> Iterable[A
             made = list(step(context, element))
         context.journal.send()
         return made
-    except (BenchloomError, OSError, MemoryError, KeyboardInterrupt) as error:
-        failure = error if isinstance(error, BenchloomError) else stopped_by(error)
+    except (Exception, KeyboardInterrupt) as error:
+        if not (failure := explanation(error)):
+            raise
         try:
             context.journal.fail(failure)
         except (BenchloomError, OSError):

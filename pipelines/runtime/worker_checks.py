@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from ...core import plugins
 from ...core.errors import BenchloomError
 from ...core.hashing import digest, file_digest
 from ...core.source import source_files
 from ...core.storage import store
 from ...models.hardware import find_hardware
 from ...stages.release.upload import beside
-from .cache import code_digest
+from .cache import source_digest
 from .context import Context
 from .recipe_paths import worker_paths
 
@@ -23,7 +24,7 @@ SAME_VERSION = "does not run this version of Benchloom. Install it there, and st
 @cache
 def installation_digest() -> str:
     files = source_files("*.txt")
-    return digest(code_digest(), list(map(file_digest, files)))
+    return digest(source_digest(), list(map(file_digest, files)))
 
 
 def machine() -> str:
@@ -53,6 +54,11 @@ def shortcoming(context: Context) -> str | None:
 
 def _findings(context: Context) -> Iterator[tuple[str, object]]:
     yield SAME_VERSION, installation_digest()
+    context.plugins.keep_only()
+    yield (
+        "has other packages of plug-ins. Install the same there, and start that again.",
+        digest([plugin.digest for plugin in plugins.loaded()]),
+    )
     paths = worker_paths(context.recipe, context.base)
     if any(map(store.is_mirrored, [context.cache.root, context.out, *paths.values()])):
         yield f"has another {store.MIRROR_VARIABLE}. Set it there as it is here.", store.mirror()

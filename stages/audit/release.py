@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...core.errors import InputError, RowError
-from ...schemas.audit import AUDIT, Audit, AuditSettings, Finding, Flagged, stored_audit
+from ...schemas.audit import AUDIT, CHECKS, Audit, AuditSettings, Finding, Flagged, stored_audit
 from ...schemas.item import Fate, Item
 from ...schemas.kinds import trained_keys
 from ...schemas.release import (
@@ -40,9 +40,10 @@ def release_settings(folder: Path) -> AuditSettings:
     """Only how strict its recipe was: a stranger's release must not name files to be read."""
     stored = read_manifest(folder).recipe.get("audit") or {}
     try:
-        return AuditSettings(
-            **{key: stored[key] for key in ("severity", "false_alarms") & stored.keys()}
-        )
+        # A plug-in's check may not be loaded here.
+        levels = {name: own for name, own in stored.get("severity", {}).items() if name in CHECKS}
+        rate = {key: stored[key] for key in {"false_alarms"} & stored.keys()}
+        return AuditSettings(severity=levels, **rate)
     except (ValidationError, AttributeError):
         raise InputError(f"{folder / MANIFEST} is damaged at 'audit'. {_AGAIN}") from None
 

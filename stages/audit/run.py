@@ -51,18 +51,22 @@ class AuditRun:
                 on_progress("audit", done, len(due))
 
     def take_over(self, stored: Audit) -> None:
-        """Keep what a build found with files that are not at hand now."""
+        """Keep what a build found with files or plug-ins that are not at hand now."""
         needs = {check for check, why in self.skipped.items() if why.startswith("needs")}
         suites = {Path(name).name for name in self.settings.suites}
         for finding in stored.findings:
             suite = finding.evidence.get("suite")
-            if finding.check in needs or (suite and suite not in suites):
+            if (
+                finding.check in needs
+                or finding.check not in CHECKS
+                or (suite and suite not in suites)
+            ):
                 self.findings.append(finding)
         for check in needs.intersection(stored.checks):
             del self.skipped[check]
 
     def verdict(self) -> Audit:
-        findings, order = [], list(CHECKS)
+        findings, order = [], [*CHECKS, *(finding.check for finding in self.findings)]
         for finding in self.findings:
             level = self.settings.severity.get(finding.check, finding.severity)
             if level != "off":

@@ -55,6 +55,9 @@ def _cells(column: Any) -> list[Any]:
         and not pc.list_flatten(column).null_count
     ):
         return [row.tolist() for row in column.to_numpy(zero_copy_only=False)]
+    if pa.types.is_float32(column.type):
+        # By its digits: as a double, the answer 0.1 would be 0.10000000149.
+        column = column.cast(pa.string()).cast(pa.float64())
     return list(column.to_pylist())
 
 

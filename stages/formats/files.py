@@ -30,6 +30,7 @@ FORMATS: Registry[Callable[[Path, str, ReadOptions], Table]] = Registry(
         ".xlsm": open_workbook,
         ".parquet": open_parquet,
     },
+    is_open=True,
 )
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif")
 

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ...core import limits
 from ...core.errors import InputError
@@ -46,6 +46,22 @@ class ReadOptions:
     records: str | None
     # Tells a header from the title lines above it.
     is_column: Callable[[str], bool]
+
+
+class SourceFormat:
+    """For a plug-in. Its rows get their roles from their columns, as those of any file do."""
+
+    # The suffix of its files, without the dot.
+    name: ClassVar[str]
+
+    def rows(self, path: Path) -> Iterable[Mapping[str, Any]]:
+        raise NotImplementedError
+
+    def __call__(self, path: Path, name: str, options: ReadOptions) -> Table:
+        def rows() -> Iterator[Row]:
+            return (Row(f"record {at}", dict(own)) for at, own in enumerate(self.rows(path), 1))
+
+        return Table(name, path, rows)
 
 
 @lru_cache(maxsize=4096)

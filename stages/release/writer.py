@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...core import plugins
 from ...core.hashing import folder_digests
 from ...core.source import VERSION
 from ...schemas.audit import AUDIT, Audit
@@ -87,6 +88,7 @@ def _manifest(contents: Contents, provenance: Provenance, splits: dict[str, int]
         inputs=provenance.inputs,
         models=provenance.models,
         prompts=provenance.prompts,
+        plugins={own.name: own.digest[:16] for own in plugins.loaded()},
         device=provenance.device,
         precision=provenance.precision,
         counts=fate_counts(contents.items),

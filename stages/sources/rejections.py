@@ -34,8 +34,11 @@ def require_effect(source: Source, items: Sequence[Item]) -> None:
 
 def _idle(source: Source, items: Sequence[Item]) -> Iterator[tuple[Key, str]]:
     media = {medium.kind for item in items for medium in item.media}
+    named = "a column of pictures or videos in `columns`"
     rows = {
-        "media_root archives": (media, "a column of pictures or videos in `columns`"),
+        # A table in memory gets the recipe's folder, whether it names any file or not.
+        "media_root": (media or source.media_roots == ["."], named),
+        "archives": (media, named),
         "frames": ("video" in media, "a column of videos in `columns.video`"),
         "sheet": (any(".xls" in item.origin.lower() for item in items), "a workbook"),
         "records": (any("json" in item.origin.lower() for item in items), "a JSON file"),

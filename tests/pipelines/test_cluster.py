@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import pytest
 import yaml
-from support import Project, embedded_rows, files_of, picture, table
+from support import ROOT, Project, embedded_rows, files_of, picture, rows_of, table
 from support.chat import PRICE, SKILLS, skill_rows
 from support.cluster import CONFINABLE, Cluster, shrink_shares
 from support.model_server import KEY, ModelServer, Say, by_first_word
@@ -111,6 +111,20 @@ def test_generators_share_their_work_and_give_the_same_files(
     assert [own[shared] for own in cluster.computed()] == [1, 1]
     assert cluster.threads_given() == {max(1, len(os.sched_getaffinity(0)) // 2)}
     assert files == alone(project)
+
+
+def test_a_plugin_reaches_the_workers_and_so_does_its_next_version(cluster, project):
+    text = (
+        (ROOT / "examples/clocks.py")
+        .read_text()
+        .replace("    settings_type,", "    share_size = 2\n    settings_type,")
+    )
+    recipe = project.write("recipe.yaml", "{pipeline: clocks, clocks: {count: 8}}")
+    for word in ("show", "give"):
+        api.load_plugin(project.write("clocks.py", text.replace("clock show", f"clock {word}")))
+        questions = {row["question"] for row in rows_of(cluster.build(recipe).release)}
+        assert questions == {f"What time does the clock {word}? Write it as H:MM."}
+        assert sum(own["clocks"] for own in cluster.computed()) == 4
 
 
 @pytest.mark.slow
@@ -245,7 +259,7 @@ def one_worker_changed(cluster, change):
     ("change", "complaint"),
     [
         (
-            lambda p: p.setattr("benchloom.pipelines.runtime.worker_checks.code_digest", str),
+            lambda p: p.setattr("benchloom.pipelines.runtime.worker_checks.source_digest", str),
             "does not run this version",
         ),
         (lambda p: p.delenv("OPENAI_API_KEY"), "has no key for openai:a. Set OPENAI_API_KEY"),
