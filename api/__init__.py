@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ..schemas.generators import GeneratorSettings
     from ..schemas.item import Item
     from ..schemas.kinds import ItemKind
-    from ..stages.audit.checks import ItemCheck
+    from ..stages.audit.run import ItemCheck
     from ..stages.formats.table import SourceFormat
     from ..stages.selection.methods import SelectionMethod
 

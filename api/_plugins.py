@@ -12,7 +12,7 @@ T = TypeVar("T", bound=type[Any])
 # The types that plug-ins use. They are imported on first use, as some load much.
 TYPES = {
     "SourceFormat": "stages.formats.table",
-    "ItemCheck": "stages.audit.checks",
+    "ItemCheck": "stages.audit.run",
     "Metric": "evaluator.extra_metrics",
     "ItemKind": "schemas.kinds",
     "KindEvaluator": "evaluator.kinds",

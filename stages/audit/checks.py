@@ -1,55 +1,13 @@
 """What each check runs, and when it cannot."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterable
 
 from ...core.storage.store import fetched
-from ...schemas.audit import Finding, Severity
-from ...schemas.item import Item
+from ...schemas.audit import Finding
 from . import biases, media, past_results, repeats, shortcut, table_rules, wording
 from .contamination import contamination
-from .dataset import counted, flag
 from .licences import licences
-from .run import AuditRun
-
-
-@dataclass(frozen=True)
-class Check:
-    # Checks that share one are run together. None, if its findings come from reading or a model.
-    find: Callable[[AuditRun], Iterable[Finding]] | None = None
-    # Why it does not apply, if it does not.
-    skip: Callable[[AuditRun], str | bool] = lambda run: False
-    # Whether it faults an item by itself, and not a whole set.
-    droppable: bool = False
-
-
-class ItemCheck:
-    """A check that looks at one item at a time, and so can drop those that it faults."""
-
-    name: ClassVar[str]
-    # What the faulted items have, as in "3 items have ...", and what to do about it.
-    problem: ClassVar[str] = "a fault"
-    remedy: ClassVar[str] = ""
-    severity: ClassVar[Severity] = "warning"
-
-    def fault(self, item: Item) -> str | None:
-        """What is wrong with it, if anything is."""
-        raise NotImplementedError
-
-    def as_check(self) -> Check:
-        return Check(self._find, droppable=True)
-
-    def _find(self, run: AuditRun) -> Iterator[Finding]:
-        faults = ((item, self.fault(item)) for item in run.dataset.usable)
-        if flagged := [flag(item, str(fault)) for item, fault in faults if fault]:
-            yield Finding(
-                check=self.name,
-                severity=self.severity,
-                message=f"{counted(flagged, 'item has', 'items have')} {self.problem}",
-                remedy=self.remedy or f"Correct them, or build with `audit.drop: {self.name}`.",
-                items=flagged,
-            )
+from .run import AuditRun, Check
 
 
 def _table_rules(run: AuditRun) -> Iterable[Finding]:
@@ -78,7 +36,7 @@ BROKEN_MEDIA = Check(lambda run: media.broken_media(run.dataset), droppable=True
 ANSWER_NOT_IN_CHOICES = Check(lambda run: ())
 CONFLICTING_ANSWERS = Check(lambda run: repeats.conflicting_answers(run.dataset), droppable=True)
 SPLIT_LEAK = Check(lambda run: repeats.split_leak(run.dataset), _one_split)
-REPEATED_CHOICES = Check(lambda run: wording.repeated_choices(run.dataset), droppable=True)
+REPEATED_CHOICES = wording.RepeatedChoices().as_check()
 DUPLICATE = Check(lambda run: repeats.duplicate(run.dataset))
 ANSWER_IN_QUESTION = Check(
     lambda run: wording.answer_in_question(run.dataset, run.rate), droppable=True

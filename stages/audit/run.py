@@ -1,13 +1,15 @@
-"""Run the checks that need no model, and give the verdict."""
+"""What a check is, and running those that need no model to a verdict."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
-from ...schemas.audit import CHECKS, Audit, AuditSettings, Finding
+from ...schemas.audit import CHECKS, Audit, AuditSettings, Finding, Flagged, Severity
+from ...schemas.item import Item
 from ..results.matching import ItemIndex
 from . import table_rules
-from .dataset import Dataset
+from .dataset import Dataset, counted, flag
 
 OnProgress = Callable[[str, int, int], None]
 
@@ -78,4 +80,45 @@ class AuditRun:
             findings=findings,
             checks=[check for check in CHECKS if check not in self.skipped],
             skipped={check: self.skipped[check] for check in CHECKS if check in self.skipped},
+        )
+
+
+@dataclass(frozen=True)
+class Check:
+    # Checks that share one are run together. None, if its findings come from reading or a model.
+    find: Callable[[AuditRun], Iterable[Finding]] | None = None
+    # Why it does not apply, if it does not.
+    skip: Callable[[AuditRun], str | bool] = lambda run: False
+    # Whether it faults an item by itself, and not a whole set.
+    droppable: bool = False
+
+
+class ItemCheck:
+    """A check that looks at one item at a time, and so can drop those that it faults."""
+
+    name: ClassVar[str]
+    # What the faulted items have, as in "3 items have ...", and what to do about it.
+    problem: ClassVar[str] = "a fault"
+    remedy: ClassVar[str] = ""
+    severity: ClassVar[Severity] = "warning"
+
+    def fault(self, item: Item) -> str | None:
+        """What is wrong with it, if anything is."""
+        raise NotImplementedError
+
+    def as_check(self) -> Check:
+        return Check(self._find, droppable=True)
+
+    def _find(self, run: AuditRun) -> Iterator[Finding]:
+        faults = ((item, self.fault(item)) for item in run.dataset.usable)
+        if flagged := [flag(item, str(fault)) for item, fault in faults if fault]:
+            yield self.finding(flagged)
+
+    def finding(self, flagged: list[Flagged]) -> Finding:
+        return Finding(
+            check=self.name,
+            severity=self.severity,
+            message=f"{counted(flagged, 'item has', 'items have')} {self.problem}",
+            remedy=self.remedy or f"Correct them, or build with `audit.drop: {self.name}`.",
+            items=flagged,
         )

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from ...core.errors import excerpt
 from ...core.spelling import plain_punctuation
-from ...schemas.audit import Finding
+from ...schemas.audit import Finding, Flagged
 from ...schemas.item import IMAGE_MARKER, LETTERS, Item
 from ...schemas.kinds import kind_of
 from ..duplicates.wording import is_telling, words
 from .chance import tally
 from .dataset import Dataset, counted, flag, grouped
+from .run import ItemCheck
 
 _STATED = re.compile(
     r"\b(?:answer|ans|solution|correct (?:option|choice)|key)\b\s*(?:is\b:?|[:=])\s*", re.IGNORECASE
@@ -30,27 +31,28 @@ def _option_form(text: str) -> str:
     return re.sub(r"\b([A-Z][a-z]{2,}|[A-Z]{3,})\b", lambda word: word[0].lower(), text)
 
 
-def repeated_choices(dataset: Dataset) -> Iterator[Finding]:
-    flagged, keys = [], 0
-    for item in dataset.usable:
+class RepeatedChoices(ItemCheck):
+    name = "repeated_choices"
+    remedy = "Replace the repeat, or build with `audit.drop: repeated_choices`."
+    _KEY = " is the key"
+
+    def fault(self, item: Item) -> str | None:
         letters: dict[str, list[str]] = {}
         for letter, option in zip(LETTERS, item.choices or (), strict=False):
             letters.setdefault(_option_form(option), []).append(letter)
-        if repeats := [own for own in letters.values() if len(own) > 1]:
-            same = next((own for own in repeats if item.answer in own), repeats[0])
-            text = (item.choices or [])[LETTERS.index(same[0])]
-            keys += (is_key := item.answer in same)
-            note = f"options {' and '.join(same)} are each {excerpt(text)}"
-            flagged.append((not is_key, flag(item, note + f"; {item.answer} is the key" * is_key)))
-    if flagged:
-        yield Finding(
-            check="repeated_choices",
-            message=counted(flagged, "item offers", "items offer")
-            + " one option twice"
-            + f"; in {keys:,} it is the key, so a right reply may score as wrong" * bool(keys),
-            remedy="Replace the repeat, or build with `audit.drop: repeated_choices`.",
-            items=[own for _, own in sorted(flagged, key=lambda pair: pair[0])],
-        )
+        if not (repeats := [own for own in letters.values() if len(own) > 1]):
+            return None
+        same = next((own for own in repeats if item.answer in own), repeats[0])
+        text = (item.choices or [])[LETTERS.index(same[0])]
+        note = f"options {' and '.join(same)} are each {excerpt(text)}"
+        return note + f"; {item.answer}{self._KEY}" * (item.answer in same)
+
+    def finding(self, flagged: list[Flagged]) -> Finding:
+        keys = sum(own.note.endswith(self._KEY) for own in flagged)
+        message = f"{counted(flagged, 'item offers', 'items offer')} one option twice"
+        message += f"; in {keys:,} it is the key, so a right reply may score as wrong" * bool(keys)
+        ordered = sorted(flagged, key=lambda own: not own.note.endswith(self._KEY))
+        return super().finding(ordered).model_copy(update={"message": message})
 
 
 def _padded(text: str) -> str:
