@@ -23,7 +23,7 @@ _REJECTIONS = {
 }
 _REMEDIES = {
     "duplicate_id": "Give each row an id of its own; `columns.id` may list several fields.",
-    "schema": "Mend the rows, or build the release again.",
+    "schema": "Mend the rows, or build again. A plug-in's answer type needs its --plugin.",
 }
 _SUITE_BYTES = 2**24
 

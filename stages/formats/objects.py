@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path, PurePath
@@ -112,6 +113,8 @@ def _plain(value: Any, folder: Path, depth: int) -> Any:
 def _saved(picture: Image.Image | bytes, folder: Path) -> str:
     """Its path, from the table's folder."""
     if isinstance(picture, Image.Image):
+        picture = _unread_file(picture) or picture
+    if isinstance(picture, Image.Image):
         form = "PNG" if picture.mode in _PNG_MODES else "TIFF"
         upright = {"exif": picture.getexif()} if form == "PNG" else {}
         picture.save(buffer := io.BytesIO(), form, **upright)
@@ -127,3 +130,14 @@ def _saved(picture: Image.Image | bytes, folder: Path) -> str:
     (folder / name).parent.mkdir(exist_ok=True)
     (folder / name).write_bytes(data)
     return name
+
+
+def _unread_file(picture: Image.Image) -> bytes | None:
+    """Pillow reads pixels only when they are used, so until then the picture is its file."""
+    name = getattr(picture, "filename", None)
+    if not (name and getattr(picture, "tile", None) and picture.tell() == 0):
+        return None
+    with suppress(OSError), Image.open(name) as stored:
+        if (stored.size, stored.mode) == (picture.size, picture.mode):
+            return Path(name).read_bytes()
+    return None

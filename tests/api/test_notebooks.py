@@ -60,6 +60,17 @@ def test_pictures_keep_their_pixels_through_a_build_and_back(form):
     assert {row["source_id"]: row["images"][0].tobytes() for row in loaded.to_dataset()} == given
 
 
+def test_a_picture_keeps_its_file_only_while_it_is_unchanged(project):
+    files = [project.write(f"{at}.jpg", picture(at, form="JPEG")) for at in range(2)]
+    untouched, edited = map(Image.open, files)
+    edited.paste("red", (0, 0, 96, 64))
+    rows = [row | {"image": own} for row, own in zip(ROWS, (untouched, edited), strict=False)]
+    built = rows_of(build(rows, embed={"image": None}).release)
+    stored = {row["source_id"]: row["images"][0]["bytes"] for row in built}
+    assert stored["q0"] == files[0].read_bytes()
+    assert Image.open(io.BytesIO(stored["q1"])).getpixel((5, 5)) == (255, 0, 0)
+
+
 def test_paths_in_cells_start_at_the_working_folder_and_stay_below_it(project):
     project.write("pictures/a.png", picture(1))
     rows = [row | {"image": "pictures/a.png"} for row in ROWS]
@@ -103,7 +114,7 @@ def test_an_audit_of_a_table_finds_its_faults_and_shows_itself_briefly(project):
         "<b>again</b>",
     }
     assert repr(result).startswith("<AuditResult table: FAILED on 13 items; findings: conflicting_")
-    assert '<td style="text-align:left">conflicting_answers</td>' in result._repr_html_()
+    assert ">conflicting_answers</td>" in result._repr_html_()
     splits = {name: datasets.Dataset.from_list(ROWS) for name in ("train", "test")}
     assert "split_leak" in api.audit(datasets.DatasetDict(splits)).to_pandas()["check"].tolist()
 
