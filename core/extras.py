@@ -4,18 +4,22 @@ import sys
 from importlib.util import find_spec
 
 from .errors import InputError
+from .registry import Registry
 
 # What `pip install` is given, and the modules that it adds to the slim wheel's.
-INSTALLS = {
-    ".": """apache_beam av cv2 datasets faiss google html_text huggingface_hub open_clip openai
-        openvino pycocotools resvg_py sentence_transformers tokenizers torch torchvision
-        transformers trimesh w3lib""".split(),
-    "'.[dask]'": ["dask", "distributed"],
-    "'.[diffusers]'": ["accelerate", "diffusers"],
-    "'.[onnx]'": ["onnx", "onnxruntime"],
-    "'.[robots]'": ["gymnasium_robotics", "mujoco"],
-    "'.[s3]'": ["boto3", "botocore"],
-}
+INSTALLS: Registry[list[str]] = Registry(
+    "install",
+    {
+        ".": """apache_beam av cv2 datasets faiss google html_text huggingface_hub open_clip openai
+            openvino pycocotools resvg_py sentence_transformers tokenizers torch torchvision
+            transformers trimesh w3lib""".split(),
+        "'.[dask]'": ["dask", "distributed"],
+        "'.[diffusers]'": ["accelerate", "diffusers"],
+        "'.[onnx]'": ["onnx", "onnxruntime"],
+        "'.[robots]'": ["gymnasium_robotics", "mujoco"],
+        "'.[s3]'": ["boto3", "botocore"],
+    },
+)
 
 
 def not_installed(error: ModuleNotFoundError) -> InputError:

@@ -77,7 +77,7 @@ def test_each_imported_library_that_may_be_missing_names_the_install_that_has_it
                 assert str(not_installed(error)).endswith(f"pip install {target}"), module
                 checked.add(module)
     assert {"cv2", "google", "boto3"} <= checked
-    assert INSTALLS.keys() == installs.keys()
+    assert set(INSTALLS) == installs.keys()
 
 
 def test_a_module_that_is_none_of_ours_is_not_blamed_on_the_install():

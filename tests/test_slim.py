@@ -86,6 +86,16 @@ def test_scores_are_the_same(stored):
     assert files_of("slim") == files_of("full")
 
 
+def test_a_release_is_loaded_as_a_frame_and_scored_from_one():
+    code = f"""
+from benchloom import api
+items = api.load({str(QUIZ / "release")!r}).to_pandas()
+replies = items[["id"]].assign(model="own", response=items["answer"])
+print(api.score({str(QUIZ / "release")!r}, replies).models["own"]["score"]["value"])
+"""
+    assert float(subprocess.check_output([BARE / "bin/python", "-c", code])) > 0
+
+
 def test_a_diff_is_the_same():
     pair = QUIZ / "release", SCENES / "release"
     assert slim("diff", *pair) == plain(asdict(api.diff(*pair)))
