@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.extras import require
 from ..core.storage import store
 from ..pipelines.runtime.recipe_paths import input_paths
 from ..pipelines.shipped import locate_recipe, make_inputs
@@ -75,6 +76,7 @@ def build(
     `out` defaults to `outputs/NAME` beside the recipe. `overrides` are `key=value` texts, as for
     `--set`. `on_progress` is called from another thread with a stage, its work done and its total.
     """
+    require("apache_beam")
     if workers < 1:
         raise InputError("--workers must be at least 1.")
     if beam_options and not beam_options[0].startswith("--"):

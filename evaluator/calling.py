@@ -113,6 +113,10 @@ def calling(
     on_progress: OnProgress | None,
     prompt_files: Mapping[str, Path] | None = None,
 ) -> Iterator[Caller]:
+    for name, entry in settings.models.items():
+        # A recipe's models that only draw are never asked here.
+        if (provider := Endpoint(name, entry).provider).writes:
+            provider.require_installed()
     prompts, calls = Prompts(prompt_files), folder / CALLS
     planned: Counter[str] = Counter()
     done: Counter[str] = Counter()

@@ -5,17 +5,12 @@ import threading
 from functools import cache
 from typing import Any
 
-from ...core.extras import require
 from ..pinning import PinnedModel, loading_options, unavailable
 from .messages import Reply, Request, Usage
 from .service import FailureKind, ServiceError
 
 _ONE_AT_A_TIME = threading.Lock()
 _NO_TOKENS = Usage(input_tokens=0, output_tokens=0)
-
-
-def require_diffusers() -> None:
-    require("diffusers")
 
 
 class DiffusersBackend:

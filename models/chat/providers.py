@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
+from ...core.extras import require
+
 if TYPE_CHECKING:
     from ..pinning import ModelKind
     from .endpoint import Endpoint
@@ -23,9 +25,12 @@ class Provider:
     picture_tokens: ClassVar[tuple[int, int]] = (0, 0)
     # For a model that is downloaded and run here.
     weights: ClassVar["ModelKind | None"] = None
+    # Those that it imports, and that an installation may lack.
+    modules: ClassVar[tuple[str, ...]] = ()
 
     def require_installed(self) -> None:
         """Called before any work is done."""
+        require(*self.modules)
 
     def identity(self, model: "Endpoint") -> list[str]:
         """What answers. Two servers may give different models one name, so the address counts."""
@@ -40,6 +45,7 @@ class OpenAI(Provider):
     name, draws, price_list, picture_tokens = "openai", True, "openai", (1056, 6240)
     url, url_variable = "https://api.openai.com/v1", "OPENAI_BASE_URL"
     key_variables, key_words = ("OPENAI_API_KEY",), ("OPENAI",)
+    modules = ("openai",)
 
     def backend(self, model: "Endpoint") -> "Backend":
         from .openai_backend import OpenAIBackend
@@ -51,6 +57,7 @@ class Gemini(Provider):
     name, draws, price_list, picture_tokens = "gemini", True, "google", (1120, 1290)
     url, url_variable = "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL"
     key_variables, key_words = ("GOOGLE_API_KEY", "GEMINI_API_KEY"), ("GEMINI", "GOOGLE_API")
+    modules = ("google.genai",)
 
     def backend(self, model: "Endpoint") -> "Backend":
         from .gemini_backend import GeminiBackend
@@ -59,7 +66,7 @@ class Gemini(Provider):
 
 
 class Local(Provider):
-    name, weights = "local", "language"
+    name, weights, modules = "local", "language", ("torch", "transformers")
 
     def backend(self, model: "Endpoint") -> "Backend":
         from .local_backend import LocalBackend
@@ -70,11 +77,7 @@ class Local(Provider):
 
 class Diffusers(Provider):
     name, weights, writes, draws = "diffusers", "drawing", False, True
-
-    def require_installed(self) -> None:
-        from .diffusers_backend import require_diffusers
-
-        require_diffusers()
+    modules = ("diffusers",)
 
     def identity(self, model: "Endpoint") -> list[str]:
         return [*super().identity(model), f"{model.settings.steps} {model.settings.guidance}"]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from typing import Any
 
 import apache_beam as beam
@@ -12,6 +11,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners import create_runner
 
 from ...core.errors import BenchloomError, InputError
+from ...core.extras import require
 from .context import Context
 from .journal import OnProgress
 from .worker_checks import expectations
@@ -46,10 +46,7 @@ def opened_engine(
         flags = [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]
         yield Engine(_pipeline(_local_runner(), [*flags * (workers > 1), *options]), workers, True)
     elif runner.lower() in ("dask", "daskrunner"):
-        if find_spec("distributed") is None:
-            raise InputError(
-                "Dask is not installed. In Benchloom's folder, run: pip install '.[dask]'"
-            )
+        require("distributed")
         from .dask_runner import connected
 
         with connected(workers, options, on_progress) as cluster:

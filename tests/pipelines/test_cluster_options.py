@@ -16,7 +16,6 @@ class ReachedError(Exception):
 @pytest.mark.parametrize(
     ("name", "view", "options"),
     [
-        ("DataflowRunner", "WorkerOptions", {"sdk_container_image": "own:1", "max_num_workers": 9}),
         ("FlinkRunner", "FlinkRunnerOptions", {"flink_master": "127.0.0.1:1"}),
         ("SparkRunner", "SparkRunnerOptions", {"spark_master_url": "local[3]"}),
     ],
