@@ -28,7 +28,6 @@ def choice_rows(count=12):
 
 
 def test_the_example_generator_builds_audits_publishes_and_scores(project, monkeypatch):
-    (hub := HubServer()).stand_in(monkeypatch, project.folder)
     recipe = shutil.copy(EXAMPLES / "clocks.yaml", project.folder)
     refused = project.run("build", recipe)
     assert (refused.returncode, "needs its --plugin" in refused.stderr) == (2, True)
@@ -56,6 +55,8 @@ def test_the_example_generator_builds_audits_publishes_and_scores(project, monke
     accuracy = api.score(release, replies).models["predictions"]["accuracy"]["value"]
     assert accuracy == sum(1 - at % 2 for at in range(len(rows))) / len(rows)
     public = project.folder / "public"
+    # Not before the build, which may have to download its encoder.
+    (hub := HubServer()).stand_in(monkeypatch, project.folder)
     api.publish(release, "lab/clocks", dry_run=True, hide_answers="test", out=public)
     hub.stop()
     hidden = table(public, "data/default/test-00000-of-00001.parquet")

@@ -66,7 +66,7 @@ def test_an_entry_that_misspells_its_model_is_refused(project):
 @pytest.mark.parametrize(
     "setting",
     [
-        "media_root: .",
+        "media_root: ..",
         "frames: 2",
         "sheet: a",
         "answer_format: index0",
