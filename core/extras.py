@@ -10,9 +10,9 @@ from .registry import Registry
 INSTALLS: Registry[list[str]] = Registry(
     "install",
     {
-        ".": """apache_beam av cv2 datasets faiss google html_text huggingface_hub open_clip openai
-            openvino pycocotools resvg_py sentence_transformers tokenizers torch torchvision
-            transformers trimesh w3lib""".split(),
+        ".": """apache_beam av cv2 datasets faiss google html_text huggingface_hub llguidance
+            open_clip openai openvino pycocotools resvg_py sentence_transformers tokenizers torch
+            torchvision transformers trimesh w3lib""".split(),
         "'.[dask]'": ["dask", "distributed"],
         "'.[diffusers]'": ["accelerate", "diffusers"],
         "'.[onnx]'": ["onnx", "onnxruntime"],

@@ -4,17 +4,21 @@ import io
 import json
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import numpy as np
 from jinja2 import TemplateError
 from PIL import Image
 
 from ...core.errors import InputError
 from ...prompts.library import Prompts
 from ..pinning import PinnedModel, loading_options, unavailable
+from .local_decoding import Scorer, bounded, schema_mask
 from .messages import Message, Picture, Reply, Request, ToolCall, Usage
 from .service import FailureKind, ServiceError
 
@@ -28,6 +32,8 @@ class LocalBackend:
         self._pinned = pinned
         with _ONE_AT_A_TIME:
             self._processor, self._network = _load(pinned)
+        self._scorer = Scorer(self._network)
+        self._leaning: tuple[str, dict[str, float]] = "", {}
         self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
         self._sees = self._tokenizer is not self._processor
         added = self._tokenizer.added_tokens_decoder.values()
@@ -45,24 +51,18 @@ class LocalBackend:
                 f"{name} cannot see pictures. Give it an entry under `models` with "
                 "`vision: false`; in a build, `dimensions.max_pictures: 0` does too."
             )
-        temperature = request.model.settings.temperature
-        options: dict[str, Any] = {"do_sample": bool(temperature)}
-        if temperature:
-            options["temperature"] = temperature
         with _ONE_AT_A_TIME, torch.inference_mode(), _explained():
-            inputs = self._inputs(request)
+            field, picks = _picks(request)
+            inputs = self._inputs(request, request.guide.opening if picks else "")
             start = inputs["input_ids"].shape[1]
             self._require_room(start + request.max_tokens)
-            field, spellings = self._spellings(request)
-            if spellings:
-                options["prefix_allowed_tokens_fn"] = self._only(spellings, start)
-            torch.manual_seed(int(request.key[:8], 16))
-            output = self._network.generate(**inputs, max_new_tokens=request.max_tokens, **options)
-        tokens = output[0, start:].tolist()
-        ended = tokens[-1] in self._end_tokens or len(tokens) < request.max_tokens
-        text = self._tokenizer.decode(tokens, skip_special_tokens=True)
-        if tuple(tokens[:-1]) in spellings:
-            text = json.dumps({field: spellings[tuple(tokens[:-1])]})
+            if picks:
+                tokens, pick = self._pick(request, inputs, picks)
+                text, ended = json.dumps({field: pick}), True
+            else:
+                tokens = self._write(request, inputs, start)
+                text = self._tokenizer.decode(tokens, skip_special_tokens=True)
+                ended = tokens[-1] in self._end_tokens or len(tokens) < request.max_tokens
         calls = _tool_calls(text) if request.tools else ()
         return Reply(
             stop="finished" if ended else "truncated",
@@ -71,6 +71,41 @@ class LocalBackend:
             usage=Usage(input_tokens=start, output_tokens=len(tokens)),
             model=self._pinned.revision,
         )
+
+    def _pick(self, request: Request, inputs: Any, picks: list[str]) -> tuple[Sequence[int], str]:
+        spellings = {
+            tuple(self._tokenizer.encode(space + written, add_special_tokens=False)): pick
+            for pick in picks
+            for written in (pick[:1].lower() + pick[1:], pick[:1].upper() + pick[1:], pick)
+            for space in ((" ",) if request.guide.opening else ("", " "))
+        }
+        spellings = _telling_starts(spellings, self._end_tokens[0])
+        # The best of log-likelihood plus Gumbel noise is a sample at that temperature.
+        noise = np.random.default_rng(int(request.key[:8], 16)).gumbel(size=len(picks))
+        bonus = dict(zip(picks, noise * (request.model.settings.temperature or 0), strict=True))
+        if blank := request.guide.blank:
+            if self._leaning[0] != blank:
+                empty = replace(request, messages=(Message("user", (blank,)),))
+                own = self._inputs(empty, request.guide.opening)
+                self._leaning = blank, self._scorer.likelihoods(own, spellings)
+            bonus = {pick: bonus[pick] - self._leaning[1].get(pick, 0) for pick in picks}
+        tokens = self._scorer.likeliest(inputs, spellings, bonus)
+        return tokens, spellings[tokens]
+
+    def _write(self, request: Request, inputs: Any, start: int) -> list[int]:
+        import torch
+
+        temperature = request.model.settings.temperature
+        options: dict[str, Any] = {"do_sample": bool(temperature)}
+        if temperature:
+            options["temperature"] = temperature
+        if request.schema and not request.tools:
+            schema = bounded(request.schema, request.guide.bounds or {})
+            mask = schema_mask(schema, self._tokenizer, self._end_tokens, start)
+            options["logits_processor"] = [mask]
+        torch.manual_seed(int(request.key[:8], 16))
+        output = self._network.generate(**inputs, max_new_tokens=request.max_tokens, **options)
+        return list(output[0, start:].tolist())
 
     @property
     def _end_tokens(self) -> list[int]:
@@ -85,16 +120,18 @@ class LocalBackend:
                 FailureKind.REQUEST, f"it needs {tokens} tokens; the model has {room}"
             )
 
-    def _inputs(self, request: Request) -> Any:
+    def _inputs(self, request: Request, opening: str = "") -> Any:
         messages = list(request.messages)
         # Chat templates differ in their form of tools, or drop them, so they go in as text.
         if request.tools:
             tools = Prompts().render("tools", tools=request.tools)
             own = messages.pop(0).text + "\n\n" if messages[0].role == "system" else ""
             messages.insert(0, Message("system", (own + tools,)))
+        messages += [Message("assistant", (opening,))] * bool(opening)
         inputs = self._processor.apply_chat_template(
             [self._turn(message) for message in messages],
-            add_generation_prompt=True,
+            add_generation_prompt=not opening,
+            continue_final_message=bool(opening),
             tokenize=True,
             return_dict=True,
             return_tensors="pt",
@@ -118,28 +155,30 @@ class LocalBackend:
         # A question that holds `<image>` or `<|im_end|>` must not become that token.
         return {"type": "text", "text": self._special.sub(lambda m: f"{m[0][0]} {m[0][1:]}", part)}
 
-    def _spellings(self, request: Request) -> tuple[str, dict[tuple[int, ...], str]]:
-        """For a reply that is one pick from a list: its field, and each pick by its tokens."""
-        fields = (request.schema or {}).get("properties", {})
-        if len(fields) != 1 or request.tools:
-            return "", {}
-        ((field, shape),) = fields.items()
-        return field, {
-            tuple(self._tokenizer.encode(space + written, add_special_tokens=False)): pick
-            for pick in shape.get("enum", ())
-            if isinstance(pick, str)
-            for written in (pick[:1].upper() + pick[1:], pick)
-            for space in ("", " ")
-        }
 
-    def _only(self, spellings: dict[tuple[int, ...], str], start: int) -> Callable[..., list[int]]:
-        def allowed(_: int, tokens: Any) -> list[int]:
-            so_far = tuple(tokens[start:].tolist())
-            at = len(so_far)
-            onward = {s[at] for s in spellings if len(s) > at and s[:at] == so_far}
-            return [*onward, *(self._end_tokens if so_far in spellings or not onward else ())]
+def _picks(request: Request) -> tuple[str, list[str]]:
+    """For a reply that is one pick from a list: its field, and the list."""
+    fields = (request.schema or {}).get("properties", {})
+    if len(fields) != 1 or request.tools:
+        return "", []
+    ((field, shape),) = fields.items()
+    return field, [pick for pick in shape.get("enum", ()) if isinstance(pick, str)]
 
-        return allowed
+
+def _telling_starts(spellings: dict[tuple[int, ...], str], end: int) -> dict[tuple[int, ...], str]:
+    """Each cut where no other pick starts so, since every further token costs a pass."""
+    picks: dict[tuple[int, ...], set[str]] = defaultdict(set)
+    starts = {
+        tokens: [(*tokens, end)[:length] for length in range(1, len(tokens) + 2)]
+        for tokens in spellings
+    }
+    for tokens, own in starts.items():
+        for start in own:
+            picks[start].add(spellings[tokens])
+    return {
+        next((start for start in own if len(picks[start]) == 1), own[-1]): spellings[tokens]
+        for tokens, own in starts.items()
+    }
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What is asked of a model and what comes back, the same for every provider."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
@@ -82,6 +82,18 @@ class Message:
 
 
 @dataclass(frozen=True)
+class Guide:
+    """What steers a local model's decoding. No service is sent it, and it is in no key."""
+
+    # By property, schema keywords that hold the model to a reply that ends and is usable.
+    bounds: Mapping[str, Mapping[str, Any]] | None = None
+    # For a pick from a list: the words that lead up to it, and the prompt with nothing to judge,
+    # which shows the picks that the model leans to anyway (Zhao et al. 2021).
+    opening: str = ""
+    blank: str = ""
+
+
+@dataclass(frozen=True)
 class Request:
     model: Endpoint
     messages: tuple[Message, ...]
@@ -95,6 +107,7 @@ class Request:
     repeat: int = 0
     # An empty, cut-off or refused reply is then the outcome, not a fault to ask again about.
     as_it_comes: bool = False
+    guide: Guide = field(default=Guide(), compare=False)
 
     @property
     def max_tokens(self) -> int:

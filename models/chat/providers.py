@@ -66,7 +66,7 @@ class Gemini(Provider):
 
 
 class Local(Provider):
-    name, weights, modules = "local", "language", ("torch", "transformers")
+    name, weights, modules = "local", "language", ("torch", "transformers", "llguidance")
 
     def backend(self, model: "Endpoint") -> "Backend":
         from .local_backend import LocalBackend

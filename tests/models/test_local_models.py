@@ -1,13 +1,14 @@
 """`local:` with real small models. What they say is not checked, only that it is in form."""
 
 import pytest
+import torch
 from support import picture, table
 from support.chat import SKILLS, Number, ask, request, skill_rows
 
 from benchloom import api
 from benchloom.models.chat.endpoint import Endpoint
-from benchloom.models.chat.local_backend import LocalBackend, _tool_calls
-from benchloom.models.chat.messages import Picture, Tool
+from benchloom.models.chat.local_backend import LocalBackend, _telling_starts, _tool_calls
+from benchloom.models.chat.messages import Guide, Picture, ReplyType, Tool
 from benchloom.models.pinning import PinnedModel, remote_revision
 from benchloom.schemas.models import ModelSettings
 
@@ -73,3 +74,51 @@ def test_a_model_that_cannot_chat_is_explained(project):
     project.write("empty/config.json", "{}")
     with pytest.raises(api.InputError, match="the language model 'empty' could not be loaded"):
         project.build("a.jsonl", dimensions={"given": SKILLS, "model": "local:empty"})
+
+
+class Shelf(ReplyType):
+    names: list[str]
+    count: int
+
+
+def test_a_small_model_is_held_to_the_schema_and_its_bounds(tmp_path):
+    bounds = {"names": {"minItems": 2, "maxItems": 2, "items": {"enum": ["oak", "elm"]}}}
+    asked = request(local(TEXT), "Write a poem.", reply_type=Shelf, guide=Guide(bounds))
+    (answer,) = ask(tmp_path, asked)
+    assert len(answer.value.names) == 2
+    assert set(answer.value.names) <= {"oak", "elm"}
+
+
+def test_the_pick_is_the_likeliest_whole_name_with_or_without_a_shared_opening():
+    backend = LocalBackend(local(TEXT).pinned)
+    tokenizer, network = backend._tokenizer, backend._network
+    names = ["the zebra quartz", "Paris", "the city of Rome"]
+    spellings = {tuple(tokenizer.encode(" " + name)): name for name in names}
+    with torch.inference_mode():
+        for country in ("Peru", "France", "Italy"):
+            text = "Here is a quiz on the capitals of the world. " * 8 + f"That of {country} is"
+            inputs = tokenizer(text, return_tensors="pt")
+            start, expected = inputs["input_ids"].shape[1], {}
+            for tokens, name in spellings.items():
+                whole = torch.cat([inputs["input_ids"], torch.tensor([tokens])], dim=1)
+                logits = network(whole).logits[0, start - 1 : -1].log_softmax(-1)
+                expected[name] = float(logits[range(len(tokens)), tokens].sum())
+            found = backend._scorer.likelihoods(inputs, spellings)
+            assert found == pytest.approx(expected, abs=0.01)
+            best = backend._scorer.likeliest(inputs, spellings, dict.fromkeys(names, 0))
+            assert spellings[best] == max(expected, key=expected.get)
+    assert backend._scorer._opening
+
+
+@pytest.mark.slow
+def test_a_vision_model_votes_on_a_picture(project):
+    rows = [row | {"image": project.write("a.png", picture(1)).name} for row in skill_rows(1)]
+    project.write("a.jsonl", rows)
+    dimensions = {"given": SKILLS, "model": f"local:{VISION}", "voters": 1}
+    (entry,) = table(project.build("a.jsonl", dimensions=dimensions).release)
+    assert entry["votes"][0] in {*SKILLS, "Other"}
+
+
+def test_names_are_scored_as_far_as_it_takes_to_tell_them_apart():
+    spellings = {(1, 2): "a", (1, 2, 3): "ab", (4, 5, 6): "c", (7, 5, 6): "c"}
+    assert _telling_starts(spellings, 0) == {(1, 2, 0): "a", (1, 2, 3): "ab", (4,): "c", (7,): "c"}
