@@ -11,6 +11,8 @@ from ._display import Displayed
 if TYPE_CHECKING:
     from ..web.server import Site
 
+_CHECKED_PER_DIMENSION = 20
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ReviewResult(Displayed):
@@ -18,7 +20,7 @@ class ReviewResult(Displayed):
     decisions: Path | None = None
     predictions: Path | None = None
     # Of the release's items, those `accepted`, `rejected`, and held back and still `waiting`.
-    # With `answer`, those `answered` and `unanswered`.
+    # With `answer`, those `answered` and `unanswered`; with `check`, `checked` and `unchecked`.
     counts: dict[str, int]
     # Those `corrected` and `relabelled`, whatever else was decided on them.
     changes: dict[str, int] = field(default_factory=dict)
@@ -44,16 +46,24 @@ def review(
     name: str | None = None,
     predictions: str | Path | None = None,
     split: str | None = None,
+    check: bool = False,
+    per_dimension: int | None = None,
 ) -> ReviewResult:
     """Serve the review page until it is finished or interrupted. `on_ready` gets its address.
 
     With `answer`, the page hides the keys and records the answers of the person called `name`.
+    With `check`, it hides the labels and records yours for `per_dimension` random items of each.
     """
     from ..web.answering import Answering
+    from ..web.checking import Checking
     from ..web.deciding import Deciding
     from ..web.queue import Queue
 
     folder = local_path(release)
+    if per_dimension is not None and not (check and per_dimension > 0):
+        raise InputError("--per-dimension is for --check, and takes a number above zero.")
+    if answer and check:
+        raise InputError("--answer and --check are separate jobs. Give one of them.")
     if answer:
         if decisions is not None:
             raise InputError("--answer takes no decisions. Name its file in --predictions.")
@@ -69,6 +79,13 @@ def review(
         if value is not None:
             raise InputError(f"{option} is for --answer. Add that, or leave {option} out.")
     queue = Queue(folder, optional_path(decisions))
+    if check:
+        checking = Checking(queue, per_dimension or _CHECKED_PER_DIMENSION)
+        warnings = _serve(checking, port, on_ready)
+        counts = checking.counts()
+        return ReviewResult(
+            decisions=queue.path, counts=counts, advice=queue.advice, warnings=warnings
+        )
     warnings = _serve(Deciding(queue), port, on_ready)
     changes = {state: queue.tally()[state] for state in ("corrected", "relabelled")}
     return ReviewResult(

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..api import BuildResult, InitResult
 from ..core.registry import Registry
-from .terminal import dollars, listing, plain, print_counts, print_spend, standing
+from .terminal import dollars, listing, plain, print_counts, print_spend, print_table, standing
 
 _EXAMPLE_WIDTH = 200
 _FIGURES: Registry[Callable[[Mapping[str, Any]], None]] = Registry(
@@ -95,17 +95,25 @@ def _print_estimate(rows: list[dict[str, Any]], spend: Mapping[str, Any]) -> Non
 
 
 def _print_agreement(agreement: Mapping[str, Any]) -> None:
+    from ..schemas.dimensions import Agreement
+
     def figure(value: float | None) -> str:
         return "undefined" if value is None else f"{value:.3f}"
 
+    own = Agreement.model_validate(agreement)
     print(
-        f"Votes:   {agreement['votes']:,} on {agreement['items']:,} items, "
-        f"{agreement['unanimous']:,} unanimous, {agreement['ties']:,} tied; "
-        f"Fleiss' kappa {figure(agreement['fleiss_kappa'])}"
+        f"Votes:   {own.votes:,} on {own.items:,} items, {own.unanimous:,} unanimous, "
+        f"{own.ties:,} tied; Fleiss' kappa {figure(own.fleiss_kappa)}"
+        + f"; {own.unasked:,} items needed none"
+        * bool(own.unasked)
     )
-    if labels := agreement["labels"]:
+    if labels := own.labels:
         print(
-            f"Labels:  against '{plain(labels['column'])}', "
-            f"Cohen's kappa {figure(labels['kappa'])} on {labels['compared']:,} items, "
-            f"NMI {labels['nmi']:.3f} on {labels['labelled']:,}"
+            f"Labels:  against '{plain(str(labels.column))}', "
+            f"Cohen's kappa {figure(labels.kappa)} on {labels.compared:,} items, "
+            f"NMI {labels.nmi:.3f} on {labels.labelled:,}"
         )
+    if check := own.check:
+        print_table(["dimension", "precision"], [[n, str(p)] for n, p in check.precision.items()])
+    else:
+        print("Labels:  unchecked; `benchloom review --check` measures how often they are right")

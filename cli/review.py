@@ -32,6 +32,12 @@ def review(
     split: Annotated[
         str | None, typer.Option(help="With --answer: only this split.", show_default="all")
     ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Label a random sample blind, to measure the labels.")
+    ] = False,
+    per_dimension: Annotated[
+        int | None, typer.Option(help="With --check: items of each dimension.", show_default="20")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Accept, reject, relabel or correct items on a local page, the doubtful ones first."""
@@ -45,6 +51,8 @@ def review(
             name=name,
             predictions=predictions,
             split=split,
+            check=check,
+            per_dimension=per_dimension,
         )
     terminal.result(result, as_json, _summarise)
 

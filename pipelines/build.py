@@ -11,6 +11,7 @@ import apache_beam as beam
 from ..core.errors import BenchloomError, InputError
 from ..core.storage import store
 from ..schemas.recipe import Recipe
+from ..stages.dimensions.catalogue import load_catalogue
 from .generator import Generator, generators
 from .runtime.cache import StageCache
 from .runtime.context import Context
@@ -19,9 +20,10 @@ from .runtime.runners import Engine, admit_workers, run_graph
 from .runtime.transforms import Phase, each, spread, together
 from .steps import (
     auditing,
-    curation,
+    deduplicate,
     embed,
     ingest,
+    keyless,
     labelling,
     language,
     selection,
@@ -53,7 +55,7 @@ def build_graph(pipeline: Any, context: Context, dry_run: bool) -> None:
         each(ingested, "Preview", partial(preview, [own.estimate for own in made]), context)
         return
     build = ingested | Phase("Embed", _embed, context)
-    build = each(build, "De-duplicate", curation.deduplicate, context)
+    build = each(build, "De-duplicate", deduplicate.deduplicate, context)
     build |= Phase("Label", _label_by_models if context.models else _label, context)
     build |= Phase("Select", _select, context)
     build |= Phase("Audit", _audit, context)
@@ -100,12 +102,13 @@ def _embed(ingested: Any, context: Context) -> Any:
 
 
 def _label(build: Any, context: Context) -> Any:
-    build = each(build, "Settle dimensions", curation.settle_dimensions, context)
-    return each(build, "Vote", curation.vote, context)
+    build = each(build, "Settle dimensions", keyless.settle_dimensions, context)
+    return each(build, "Vote", keyless.vote, context)
 
 
 def _label_by_models(build: Any, context: Context) -> Any:
     build = each(build, "Settle dimensions", labelling.settle_dimensions, context)
+    build = each(build, "Weigh items", keyless.guess, context)
     shares = each(build, "Share items", labelling.share_items, context)
     shares = spread(shares, "Vote", labelling.vote, context)
     return together(shares, "Count votes", labelling.count_votes, context)
@@ -137,6 +140,8 @@ def run_build(
     context = Context(recipe, base, out, cache, journal, engine.workers, hardware=hardware)
     detectors = {role: name for own in recipe.generators for role, name in own.detectors().items()}
     try:
+        if recipe.dimensions.catalogue:
+            load_catalogue(context.catalogue_files)
         context = replace(
             context,
             earlier=versions.set_aside(context),

@@ -17,7 +17,8 @@ from ..schemas.recipe import replaceable_prompts
 class Prompts:
     def __init__(self, replacements: Mapping[str, Path] | None = None) -> None:
         shipped = {path.stem: path for path in Path(__file__).parent.rglob("*.txt")}
-        self._paths = shipped | dict(replacements or {})
+        self._replaced = dict(replacements or {})
+        self._paths = shipped | self._replaced
         self._texts = {name: _read(path) for name, path in self._paths.items()}
         self._environment = SandboxedEnvironment(
             loader=DictLoader(self._texts),
@@ -36,6 +37,11 @@ class Prompts:
             raise InputError(
                 f"{self._paths[name]}: {error}. This prompt can use {', '.join(values)}."
             ) from None
+
+    def variant(self, name: str, local: bool) -> str:
+        """A small model loses the task in a long prompt, so local ones get a shorter form."""
+        short = f"{name}_local"
+        return short if local and short in self._paths and name not in self._replaced else name
 
     def text(self, name: str) -> str:
         return self._texts[name]

@@ -17,7 +17,7 @@ from ..stages.release.tables import Row
 
 _OF_ROW = ("source", "question", "choices", "answer_type", "dimension", "weight", "license")
 # Voters never see an answer. The order of a draw puts items with like results side by side.
-_OF_LEDGER = ("source", "dimension", "votes", "tie", "fate", "split", "stratum")
+_OF_LEDGER = ("source", "dimension", "votes", "tie", "confidence", "fate", "split", "stratum")
 _OF_OPEN_LEDGER = ("id", "source_id", "origin", "content_hash", "group", "review")
 _OF_MANIFEST: dict[str, Any] = {
     **dict.fromkeys(("format", "generator", "name", "models", "prompts", "device"), True),
@@ -37,7 +37,7 @@ _OF_MANIFEST: dict[str, Any] = {
 _FINDINGS_SHOWN = ("missing_media", "broken_media", "repeated_choices", "license")
 _OF_DIMENSIONS: dict[str, Any] = {
     **dict.fromkeys(("format", "method", "other", "voters", "stable", "agreement"), True),
-    "dimensions": {"__all__": {"name", "definition"}},
+    "dimensions": {"__all__": {"name", "definition", "capabilities"}},
 }
 
 

@@ -14,13 +14,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ..core.errors import InputError
 from ..core.hashing import digest
 
-FORMAT = 2
+FORMAT = 3
 AWAITING = "awaiting_review"
 REVIEWED_OUT = "reviewed_out"
 
 # An item's id and content hash, so that a decision lapses when its item changes.
 Subject = tuple[str, str]
-Kind = Literal["accept", "reject", "relabel", "correct"]
+Kind = Literal["accept", "reject", "relabel", "correct", "check"]
 
 _CONFLICT_MARKERS = (b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>")
 
@@ -42,6 +42,8 @@ class Decision(BaseModel):
     content_hash: str
     decision: Kind
     dimension: str | None = None
+    # For a check, the token of the dimensions that the person chose from.
+    among: str | None = None
     correction: Correction | None = None
     # Takes back the earlier lines that say the same, so that a merge may hold it twice.
     undo: Literal[True] | None = None
@@ -49,12 +51,15 @@ class Decision(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if (self.decision == "relabel") != bool(self.dimension):
-            raise ValueError("`dimension` goes with relabel")
+        if (self.decision in ("relabel", "check")) != bool(self.dimension):
+            raise ValueError("`dimension` goes with relabel and check")
+        if (self.decision == "check") != bool(self.among):
+            raise ValueError("`among` goes with check")
         if (self.decision == "correct") != (self.correction not in (None, Correction())):
             raise ValueError("`correction` goes with correct")
         # The lowest format that says it, so that older versions read all that they can.
-        self.format = 1 if self.decision in ("accept", "reject") and not self.undo else FORMAT
+        verdict = self.decision in ("accept", "reject") and not self.undo
+        self.format = 3 if self.decision == "check" else 1 if verdict else 2
         return self
 
     @property
@@ -93,6 +98,11 @@ class DecisionState:
     def dimension(self) -> str | None:
         relabel = self.last("relabel")
         return relabel.dimension if relabel else None
+
+    @property
+    def without_checks(self) -> "DecisionState":
+        """A check only measures, and changes nothing about its item."""
+        return DecisionState({at: d for at, d in self.lines.items() if d.decision != "check"})
 
     @property
     def corrections(self) -> dict[int, Correction]:
@@ -152,8 +162,9 @@ def _decision(line: bytes) -> Decision:
     except (ValueError, ValidationError, KeyError, TypeError, RecursionError):
         raise InputError(
             "not a decision. Mend or delete that line; it needs `format`, `id`, "
-            "`content_hash`, and `decision` as accept, reject, relabel (with a `dimension`) or "
-            "correct (with a `correction` of question, choices, answer or answers)."
+            "`content_hash`, and `decision` as accept, reject, relabel (with a `dimension`), "
+            "correct (with a `correction` of question, choices, answer or answers) or "
+            "check (with `dimension` and `among`)."
         ) from None
 
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from ..core.hashing import digest
+from .recipe import Given
 from .release import FORMAT
 
 # The bucket for items that fit no dimension.
@@ -17,6 +19,8 @@ class Dimension(BaseModel):
     examples: list[str] = []
     # The dimensions of the round before whose items it takes over.
     replaces: list[str] = []
+    # The entries of the catalogue whose examples taught the key-less voters what it is.
+    capabilities: list[str] = []
 
 
 Action = Literal["merge", "split", "rename", "redefine", "add", "drop"]
@@ -50,16 +54,34 @@ class Round(BaseModel):
     findings: list[Finding]
 
 
-class LabelAgreement(BaseModel):
-    """The dimensions against a column of labels that no voter saw."""
+class Precision(BaseModel):
+    """Of the checked items that voters gave a dimension, those that belong there."""
 
-    column: str
+    right: int
+    checked: int
+    # Wilson's 95% interval.
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        share = self.right / self.checked
+        return (
+            f"{share:.0%} ({self.low:.0%} to {self.high:.0%}; {self.right:,} of {self.checked:,})"
+        )
+
+
+class LabelAgreement(BaseModel):
+    """The voters' labels against labels that no voter saw."""
+
+    # None for a sample that was labelled blind in review.
+    column: str | None
     labelled: int
     nmi: float
     # The items whose label names a dimension, and the figures over those.
     compared: int
     accuracy: float | None
     kappa: float | None
+    precision: dict[str, Precision] = {}
 
 
 class Agreement(BaseModel):
@@ -67,10 +89,18 @@ class Agreement(BaseModel):
     votes: int
     unanimous: int
     ties: int
+    # Items that no listed voter was asked about: clear ones, or those of a generator.
+    unasked: int = 0
     # Over the first `fleiss_voters`, whom every item has, so that stopping early does not bias it.
     fleiss_kappa: float | None
     fleiss_voters: int
     labels: LabelAgreement | None = None
+    sample: LabelAgreement | None = None
+
+    @property
+    def check(self) -> LabelAgreement | None:
+        """What says how often the labels are right, if anything does."""
+        return next((own for own in (self.sample, self.labels) if own and own.precision), None)
 
 
 class DimensionSet(BaseModel):
@@ -90,22 +120,27 @@ class DimensionSet(BaseModel):
         """With the bucket's."""
         return [*(dimension.name for dimension in self.dimensions), *filter(None, [self.other])]
 
+    @property
+    def token(self) -> str:
+        """Stands for the list that a person chose from."""
+        return digest(sorted(self.names))[:16]
+
 
 def own_other(names: Iterable[str]) -> str | None:
     """The dimension that has the bucket's name, in whatever case."""
     return next((name for name in names if name.casefold() == OTHER.casefold()), None)
 
 
-def given_set(given: Mapping[str, str] | None, voters: list[str]) -> DimensionSet:
+def given_set(given: Mapping[str, Given] | None, voters: list[str]) -> DimensionSet:
     return DimensionSet(
         method="given",
-        dimensions=[Dimension(name=name, definition=text) for name, text in (given or {}).items()],
+        dimensions=[Dimension(name=name, **dict(own)) for name, own in (given or {}).items()],
         other=None if own_other(given or ()) else OTHER,
         voters=voters,
     )
 
 
-def carried_set(old: DimensionSet, given: Mapping[str, str] | None) -> DimensionSet:
+def carried_set(old: DimensionSet, given: Mapping[str, Given] | None) -> DimensionSet:
     """The set of a next version: the recipe's definitions or, in place of an induction, the old."""
     if given:
         return given_set(given, old.voters)
@@ -118,3 +153,5 @@ class Assignment(BaseModel):
     dimension: str
     votes: list[str] = []
     tie: bool = False
+    # The chance that the dimension is right. None for a source's own category.
+    confidence: float | None = None

@@ -80,6 +80,9 @@ class Item:
     # What a person decided in review, and the dimension that they gave the item.
     review: str | None = None
     label: str | None = None
+    # The dimension that a person chose blind, and the token of the set that they chose from.
+    checked: str | None = None
+    checked_among: str | None = None
 
     @property
     def content_hash(self) -> str:

@@ -9,11 +9,13 @@ from pydantic import (
     AfterValidator,
     Field,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
 from ..core.errors import suggestion
 from .audit import AuditSettings
+from .catalogue import STANDARD
 from .generators import GENERATOR_SETTINGS, GeneratorSettings
 from .models import Budget, Failures, ModelSettings, check_entries, check_role
 from .ready_dimensions import READY_DIMENSIONS
@@ -63,9 +65,28 @@ class Duplicates(Section):
         yield "threshold", not self.near, "`duplicates.near: true`"
 
 
+class Given(Section):
+    """One of the user's dimensions. Without examples, it is written as its definition alone."""
+
+    definition: Text
+    examples: Annotated[list[Text], Field(max_length=200), Listed] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_definition(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"definition": data}
+
+    @model_serializer
+    def _as_written(self) -> str | dict[str, Any]:
+        return dict(self) if self.examples else self.definition
+
+
 class Dimensions(Section):
     method: Annotated[Literal["induce", "given", "column"], Keyword] = "induce"
-    given: dict[Text, Text] | None = None
+    given: dict[Text, Given] | None = None
+    catalogue: Annotated[list[Text] | None, Listed] = None
+    ask: Annotated[Literal["all", "doubtful"], Keyword] = "all"
+    doubtful_below: Annotated[float, Field(gt=0, le=1)] = 0.8
     model: Text | None = None
     proposer: Text | None = None
     reviewer: Text | None = None
@@ -102,6 +123,12 @@ class Dimensions(Section):
     @property
     def voter_count(self) -> int:
         return self.voters if isinstance(self.voters, int) else len(self.voters)
+
+    @property
+    def catalogues(self) -> list[str | None]:
+        """The files of capabilities, with None for the standard one."""
+        named = [STANDARD] if self.catalogue is None else self.catalogue
+        return [None if name.lower() == STANDARD else name for name in named]
 
     def roles(self) -> dict[str, str]:
         """The language model of each role that this method has; empty if embeddings do the work."""
@@ -144,11 +171,16 @@ class Dimensions(Section):
         inducing = "proposer reviewer trial_items rounds max_dimensions"
         yield inducing, self.method != "induce", "`dimensions.method: induce`"
         yield (
-            "early_stop max_pictures trial_items",
+            "early_stop max_pictures trial_items ask",
             not roles,
             "a language model in `dimensions.model`",
         )
-        yield "voters", self.method == "column", "a method that votes: `induce` or `given`"
+        yield "doubtful_below", self.ask != "doubtful", "`dimensions.ask: doubtful`"
+        yield (
+            "voters catalogue",
+            self.method == "column",
+            "a method that votes: `induce` or `given`",
+        )
         yield "assigner", listed and self.method != "induce", "a number, not a list, in `voters`"
         yield "model", self.model not in roles.values(), "a role that names no model of its own"
 
@@ -247,8 +279,8 @@ class Recipe(Extensible):
 
     @model_validator(mode="before")
     @classmethod
-    def _seeded_defaults(cls, data: Any) -> Any:
-        """Seeded items come with their dimension, and their pictures need no encoder."""
+    def _generated_defaults(cls, data: Any) -> Any:
+        """Generated items come with their dimension. Seeded ones' pictures need no encoder."""
         pipeline = str(data.get("pipeline", "")).strip().lower() if isinstance(data, dict) else ""
         if pipeline not in ("", _CURATE):
             try:
@@ -258,13 +290,15 @@ class Recipe(Extensible):
                     f"pipeline: it is `{_CURATE}` or a generator, and {error}"
                 ) from None
         seeded = {name: own.seeded for name, own in GENERATOR_SETTINGS.items()}
-        if not seeded.get(pipeline):
+        if pipeline not in seeded:
             return data
-        data = data | {pipeline: data.get(pipeline) or {}}
-        if data.get("sources") or any(data.get(name) for name in seeded if not seeded[name]):
+        if seeded[pipeline]:
+            data = data | {pipeline: data.get(pipeline) or {}}
+        if data.get("sources"):
             return data
-        if isinstance(embed := data.get("embed") or {}, dict):
-            data["embed"] = {"image": None} | embed
+        drawn = not any(data.get(name) for name in seeded if not seeded[name])
+        if drawn and isinstance(embed := data.get("embed") or {}, dict):
+            data = data | {"embed": {"image": None} | embed}
         return data | {"dimensions": data.get("dimensions") or {"method": "column"}}
 
     @model_validator(mode="after")

@@ -74,6 +74,7 @@ LEDGER_SCHEMA = pa.schema(
         ("draw_order", pa.int32()),
         ("review", pa.string()),
         ("stratum", pa.int32()),
+        ("confidence", pa.float64()),
     ]
 )
 _NUMBERS = pa.list_(pa.float32())

@@ -30,10 +30,6 @@ def text_batches(items: Sequence[Item]) -> list[list[Item]]:
     return batches
 
 
-def definition_texts(given: Mapping[str, str]) -> list[str]:
-    return [f"{name}: {definition}" for name, definition in given.items()]
-
-
 def content_chunks(values: Iterable[str], typical_size: int) -> list[list[str]]:
     """Distinct values in chunks whose borders depend on the values alone.
 

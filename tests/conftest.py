@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 from support import Project
 from support.evaluation import mixed_release
+from support.labelling import Labelled
 from support.model_server import KEY, ModelServer
 
 from benchloom.core import plugins
@@ -27,6 +28,11 @@ settings.load_profile("quick")
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def labelled(tmp_path, tmp_path_factory):
+    return Labelled(tmp_path, tmp_path_factory.getbasetemp() / "labelling-cache")
 
 
 @pytest.fixture

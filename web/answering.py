@@ -16,13 +16,13 @@ from ..core.media.pictures import decode_picture
 from ..core.spelling import loose
 from ..evaluator.kinds import EVALUATORS, KindEvaluator
 from ..evaluator.pointing import convention
-from ..schemas.item import IMAGE_MARKER, LETTERS, Item, Medium
+from ..schemas.item import IMAGE_MARKER, LETTERS, Item
 from ..schemas.release_reader import Entry, Release
 from ..stages.review.corrections import typed
 from ..stages.review.recipe_location import recipe_location
 from ..stages.sources.values import as_text
 from .deciding import not_saved
-from .layout import lay_out
+from .layout import keyless, lay_out
 from .server import NOT_FOUND, Form, Response, page, redirect, refusal
 
 FORMAT = 1
@@ -167,7 +167,7 @@ class Answering:
             "review_answer.html",
             code,
             **values,
-            layout=lay_out(_keyless(entry.item), self._pictures(entry)),
+            layout=lay_out(keyless(entry.item), self._pictures(entry)),
             kind=_kind(entry),
             label=EVALUATORS.get(entry.kind, KindEvaluator).answer_label,
             letters=LETTERS,
@@ -233,9 +233,3 @@ def _is_askable(item: Item) -> bool:
 def _kind(entry: Entry) -> str:
     unpictured = entry.item.answer_type == "points" and not entry.item.pictures
     return "text" if unpictured else entry.item.answer_type
-
-
-def _keyless(item: Item) -> Item:
-    """Ids and hashes may cover the key, and file names may spell it."""
-    media = [Medium(m.kind, None, "", hash="shown") for m in item.pictures]
-    return Item("", "", question=item.question, choices=item.choices, media=media)

@@ -17,6 +17,7 @@ from ..stages.review.corrections import trace_in
 from ..stages.sources.shuffle import shuffle_options
 
 HELD_BACK, FLAGGED, TIE, SPLIT_VOTE, LEFT_OUT = "held", "flagged", "tie", "split_vote", "left_out"
+UNSURE, _SURE = "low_confidence", 0.6
 
 # These list items as examples of what is wrong with a whole set.
 _OF_A_SET = ("position_bias", "length_bias", "text_shortcut", "imbalance", "license")
@@ -47,13 +48,18 @@ class Case:
         return Counter(filter(None, self.row["votes"] or ())).most_common()
 
     @property
+    def unsure(self) -> bool:
+        confidence = self.row.get("confidence")
+        return confidence is not None and confidence < _SURE
+
+    @property
     def doubts(self) -> list[str]:
         """The gravest first."""
         if self.entry is None:
             return [LEFT_OUT if self.left_out else HELD_BACK]
         checks = dict.fromkeys(finding.check for finding, _ in self.flags)
         voted = [TIE] if self.row["tie"] else [SPLIT_VOTE] if len(self.votes) > 1 else []
-        return [*([FLAGGED] if checks else []), *checks, *voted]
+        return [*([FLAGGED] if checks else []), *checks, *voted, *[UNSURE] * self.unsure]
 
 
 def load_cases(release: Release, decisions: Decisions) -> list[Case]:
@@ -104,7 +110,9 @@ def _certainty(case: Case) -> tuple[float, ...]:
     if case.row["tie"]:
         return (1,)
     counts = [count for _, count in case.votes]
-    return (2, counts[0] / sum(counts)) if len(counts) > 1 else (3,)
+    if len(counts) > 1:
+        return 2, counts[0] / sum(counts)
+    return (3, case.row["confidence"]) if case.unsure else (4,)
 
 
 def _flags(release: Release) -> dict[str, list[Flag]]:

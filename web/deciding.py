@@ -12,7 +12,7 @@ from ..core.errors import InputError, RowError
 from ..schemas.item import LETTERS
 from ..schemas.kinds import kind_of
 from ..stages.review.corrections import changed_fields, why_key_is_fixed
-from .cases import FLAGGED, HELD_BACK, LEFT_OUT, SPLIT_VOTE, TIE, Flag
+from .cases import FLAGGED, HELD_BACK, LEFT_OUT, SPLIT_VOTE, TIE, UNSURE, Flag
 from .forms import correction_form, decision_of, seen_token
 from .layout import as_jpeg, lay_out
 from .queue import STATES, Queue
@@ -26,6 +26,7 @@ DOUBT_TITLES = {
     FLAGGED: "flagged by the audit",
     TIE: "tied vote",
     SPLIT_VOTE: "split vote",
+    UNSURE: "low confidence",
     LEFT_OUT: "left out after review",
 }
 _LIST_ROWS = 50
@@ -136,11 +137,7 @@ class Deciding:
         return page("review_end.html", **self._common(Filters(), None), finished=True)
 
     def file_problem(self) -> str | None:
-        try:
-            self._queue.refresh()
-        except (InputError, OSError) as error:
-            return str(error)
-        return None
+        return self._queue.file_problem()
 
     def _next_open(self, filters: Filters, matches: list[int], start: int) -> int:
         """Past the end if there is none. Whoever filters by state means to see those items."""

@@ -100,3 +100,9 @@ def _region(item: Item, size: tuple[int, int]) -> Image.Image | None:
     region = Image.new("L", size)
     ImageDraw.Draw(region).polygon([(x * size[0], y * size[1]) for x, y in corners], 255)
     return region
+
+
+def keyless(item: Item) -> Item:
+    """Ids and hashes may cover the key, and file names may spell it."""
+    media = [Medium(m.kind, None, "", hash="shown") for m in item.pictures]
+    return Item("", "", question=item.question, choices=item.choices, media=media)

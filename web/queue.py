@@ -5,7 +5,15 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from ..schemas.decisions import Decision, DecisionState, add_decision, read_decisions, state_of
+from ..core.errors import InputError
+from ..schemas.decisions import (
+    Decision,
+    Decisions,
+    DecisionState,
+    add_decision,
+    read_decisions,
+    state_of,
+)
 from ..schemas.item import Item
 from ..schemas.release import HELD, table_file
 from ..schemas.release_reader import Release
@@ -41,6 +49,7 @@ class Queue:
         self.statuses = self._undecided
         # The items whose decisions all name another form of them.
         self.lapsed: set[int] = set()
+        self.decisions: Decisions = {}
         self._stamp: object = None
         self.refresh()
 
@@ -54,11 +63,19 @@ class Queue:
         for at in {self.places[id_] for id_, _ in decisions if id_ in self.places}:
             case = self.cases[at]
             if decided := state_of(decisions, case.item.id, case.hashes):
-                known = self.statuses[at]
+                known, decided = self.statuses[at], decided.without_checks
                 statuses[at] = known if known.decided == decided else self._status(case, decided)
             else:
                 lapsed.add(at)
         self.statuses, self.lapsed, self._stamp = statuses, lapsed, stamp
+        self.decisions = decisions
+
+    def file_problem(self) -> str | None:
+        try:
+            self.refresh()
+        except (InputError, OSError) as error:
+            return str(error)
+        return None
 
     def _status(self, case: Case, decided: DecisionState) -> Status:
         item = case.item if case.left_out else forms_of(case.item, decided, self.path)[-1]

@@ -214,7 +214,9 @@ def preview_drafts(context: Context, ingested: Ingested) -> Iterator[None]:
         if context.models:
             pool = [item for own in sources.values() for item in own if item.fate is None]
             settled, client = versions.carried_dimensions(context), drafter.models.client
-            estimate += estimate_calls(client, context.models, recipe, pool, pool, settled)
+            estimate += estimate_calls(
+                client, context.models, recipe, context.catalogue, pool, pool, settled
+            )
     estimate += rollouts.estimate(context, ingested)
     warnings = ingested.notes(recipe.free_sources)
     report(context, sources, TRACES, estimate=estimate, warnings=warnings)

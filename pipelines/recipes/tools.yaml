@@ -1,8 +1,7 @@
 # Physical tool use with no key: model-written procedures, and collages of drawings.
 #
-# With a model's audit:        --set tools.auditor=openai:gpt-4o
-# With trades as dimensions:   --set dimensions.method=column
-# With your own tools:         --set tools.procedures=FILE --set tools.pictures=FOLDER
+# With a model's audit:   --set tools.auditor=openai:gpt-4o
+# With your own tools:    --set tools.procedures=FILE --set tools.pictures=FOLDER
 pipeline: tools
 name: tools
 seed: 0

@@ -15,6 +15,7 @@ from ...models.pinning import PinnedModel
 from ...schemas.generators import GeneratorSettings
 from ...schemas.recipe import Recipe
 from ...schemas.section import S
+from ...stages.dimensions.catalogue import Catalogue, load_catalogue
 from ...stages.sources.media import BlobStore
 from ...stages.vectors import searching_on
 from .cache import CacheEntry, StageCache, code_digest
@@ -70,6 +71,16 @@ class Context:
     @property
     def review_file(self) -> Path:
         return fetched(self.base, self.recipe.review_file)
+
+    @property
+    def catalogue_files(self) -> list[Path | None]:
+        return [
+            fetched(self.base, name) if name else None for name in self.recipe.dimensions.catalogues
+        ]
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return load_catalogue(self.catalogue_files)
 
     def section(self, kind: type[S]) -> S:
         """For the steps of a generator that the recipe has."""

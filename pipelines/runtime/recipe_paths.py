@@ -50,6 +50,7 @@ def worker_paths(recipe: Recipe, base: Path) -> dict[str, Path]:
 
 def _inputs(recipe: Recipe) -> _Named:
     named: _Named = {"review": [recipe.review_file]}
+    named["dimensions.catalogue"] = recipe.dimensions.catalogues
     named |= {f"audit.{key}": getattr(recipe.audit, key) for key in ("suites", "results")}
     for own in recipe.generators:
         named |= {f"{own.name}.{key}": paths for key, paths in own.paths().items()}

@@ -1,6 +1,6 @@
 """The embed steps: plan chunks for each source, encode each chunk, and look vectors up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -21,10 +21,10 @@ from ...models.pinning import (
 )
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import open_picture
+from ...stages.dimensions.questions import bare_questions
 from ...stages.embedding import (
     combined,
     content_chunks,
-    definition_texts,
     item_text,
     picture_vectors,
 )
@@ -58,6 +58,8 @@ class Plan:
     models: dict[str, PinnedModel]
     # The sources brought a vector for every item.
     given: bool
+    # The encoder has run on the bare questions and the catalogue, for the key-less voters.
+    compared: bool
     notes: list[str]
     earlier: CacheEntry | None = None
     # For each kind of vector, the items that take theirs from there, with their ids there.
@@ -106,14 +108,19 @@ class Embedded:
             reused,
         ]
 
-    def encoded_texts(self, texts: Sequence[str]) -> Vectors:
-        by_text = self._lookup("text")
-        return np.stack([by_text[text] for text in texts])
+    def encode_more(self, context: Context, texts: Collection[str]) -> dict[str, Vectors]:
+        """For the few that no plan could foresee, such as a model's definitions."""
+        if not texts:
+            return {}
+        context.plan("embed text", len(texts))
+        (done,) = encode(context, Chunk(0, "text", self.plan.models["text"], sorted(texts), []))
+        assert isinstance(done, Encoded)
+        return Embedded(self.plan, [done]).lookup("text")
 
     def text_vectors(self, items: Sequence[Item]) -> Vectors:
         if self.plan.given:
             return self._given_vectors(items)
-        by_text, reused = self._lookup("text"), self.plan.reused.get("text", {})
+        by_text, reused = self.lookup("text"), self.plan.reused.get("text", {})
         if reused and (stored := self.plan.stored()):
             by_text |= {item_text(i): stored.text(reused[i.id]) for i in items if i.id in reused}
         return np.stack([by_text[item_text(item)] for item in items])
@@ -133,7 +140,7 @@ class Embedded:
         stored = self.plan.stored() if texts or pictured else None
         known = {item: stored.picture(old) for item, old in pictured.items()} if stored else {}
         fresh = [row for row, item in enumerate(items) if item.id not in known]
-        encoded = picture_vectors([items[row] for row in fresh], self._lookup("image"))
+        encoded = picture_vectors([items[row] for row in fresh], self.lookup("image"))
         pictures = np.zeros((len(items), len(next(iter(known.values()), encoded.T))), np.float32)
         pictures[fresh, : encoded.shape[1]] = encoded
         for row, item in enumerate(items):
@@ -147,7 +154,7 @@ class Embedded:
                     vectors[row] = stored.whole[stored.row_of[texts[item.id]]]
         return vectors
 
-    def _lookup(self, kind: EncoderKind) -> dict[str, Vectors]:
+    def lookup(self, kind: EncoderKind) -> dict[str, Vectors]:
         entries = (chunk.entry for chunk in reversed(self.chunks) if chunk.kind == kind)
         return {
             key: vector
@@ -168,12 +175,12 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
     given, notes = _are_given([item for items in sources for item in items], widths)
     pictures = {m.key: m for items in sources for item in items for m in item.pictures}
     work: list[tuple[EncoderKind, str, list[str]]] = []
-    compared = recipe.dimensions.method == "given" and not context.models
-    if compared:
-        work.append(("text", recipe.embed.text, definition_texts(recipe.dimensions.given or {})))
+    usable = [item for items in sources for item in items]
     for items in sources:
-        if not given or compared:
+        if not given:
             work.append(("text", recipe.embed.text, [item_text(item) for item in items]))
+    compared = _compared_texts(context, ingested, sources, given)
+    work += (("text", recipe.embed.text, texts) for texts in compared)
     for items in sources:
         if not given and recipe.embed.image:
             work.append(("image", recipe.embed.image, [m.key for i in items for m in i.pictures]))
@@ -182,11 +189,10 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
         str(kind): placed(pin(context, kind, name), recipe.embed, context.hardware)
         for kind, name in names.items()
     }
-    usable = [item for items in sources for item in items]
     # An item that brings an embedding may have been stored with that one.
     unembedded = [item for item in usable if item.id not in widths]
     reused = {} if given else _reusable(context, ingested, unembedded, models, notes)
-    spared = _spared(usable, reused, definition_texts(recipe.dimensions.given or {}))
+    spared = _spared(usable, reused, [text for texts in compared for text in texts])
     chunks = list(_chunks(work, spared, models))
     for kind in names:
         count = sum(len(keys) for own, keys in chunks if own == kind)
@@ -196,11 +202,31 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
         if spared[kind]:
             context.plan(f"embed {kind}", len(spared[kind]))
             context.done(f"embed {kind}", len(spared[kind]), cached=True)
-    yield Plan(ingested, models, given, notes, context.earlier, reused)
+    yield Plan(ingested, models, given, bool(compared), notes, context.earlier, reused)
     for number, (kind, keys) in enumerate(chunks):
         yield Chunk(
             number, kind, models[kind], keys, [pictures[key] for key in keys if kind == "image"]
         )
+
+
+def _compared_texts(
+    context: Context, ingested: Ingested, sources: list[list[Item]], given: bool
+) -> list[list[str]]:
+    """The catalogue's texts, and source by source the bare questions that are to be labelled."""
+    settings = context.recipe.dimensions
+    # Sources that bring vectors replace the encoder, unless the recipe names texts to compare.
+    named = settings.catalogue or (settings.method == "given" and not context.models)
+    if settings.method == "column" or (given and not named and settings.ask == "all"):
+        return []
+    known = versions.carried_over(context, ingested).assignments
+    if all(item.id in known for items in sources for item in items):
+        return []
+    # Brought vectors lie in another space, and cannot stand in for those of earlier items.
+    questions = (
+        [text for item, text in bare_questions(items).items() if given or item not in known]
+        for items in sources
+    )
+    return [context.catalogue.texts, *questions]
 
 
 def _chunks(
@@ -249,10 +275,10 @@ def _reusable(
 
 
 def _spared(
-    items: list[Item], reused: dict[str, dict[str, str]], definitions: list[str]
+    items: list[Item], reused: dict[str, dict[str, str]], needed: list[str]
 ) -> dict[str, set[str]]:
     """The texts and pictures that only items with a stored vector have."""
-    texts: dict[bool, set[str]] = {True: set(), False: set(definitions)}
+    texts: dict[bool, set[str]] = {True: set(), False: set(needed)}
     pictures: dict[bool, set[str]] = {True: set(), False: set()}
     for item in items if reused else ():
         texts[item.id in reused.get("text", ())].add(item_text(item))

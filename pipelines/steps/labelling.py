@@ -14,18 +14,25 @@ from ...core.errors import BenchloomError
 from ...core.files import replacing_file
 from ...core.storage import store
 from ...schemas.dimensions import Assignment, given_set
+from ...schemas.item import Item
 from ...stages.dimensions.ballots import Ballot, ballot_key
 from ...stages.dimensions.loop import induce
 from ...stages.dimensions.model_roles import ModelRoles
-from ...stages.dimensions.polling import Poll, hold_polls, require_few_failures, votes_to_ask
+from ...stages.dimensions.polling import (
+    Poll,
+    hold_polls,
+    require_few_failures,
+    votes_to_ask,
+    with_confidence,
+)
 from ..runtime.cache import code_digest
 from ..runtime.context import Context
 from . import versions
-from .curation import save_votes
 from .ingest import Ingested
 from .item_files import load_items, save_items
+from .keyless import save_votes
 from .language import asking, provenance
-from .outputs import DIMENSIONS, GENERATED, Generated
+from .outputs import DIMENSIONS, GENERATED, GUESSES, Generated
 from .state import Build
 
 # Large, because each wave of votes ends with a wait for its slowest call.
@@ -57,7 +64,8 @@ def first_calls(context: Context, ingested: Ingested) -> Iterator[Ingested]:
         return
     with asking(context) as client:
         if inducing:
-            requests = [ModelRoles(client, models, context.recipe, items).proposal_request([])]
+            roles = ModelRoles(client, models, context.recipe, items, context.catalogue)
+            requests = [roles.proposal_request([])]
         else:
             dimensions = (settled or given_set(settings.given, [])).dimensions
             ballot = Ballot.of_voters(client.prompts, dimensions, models, settings)
@@ -81,10 +89,18 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
             dimensions = given_set(settings.given, voters)
         else:
             # On the items before de-duplication, so that a dry run can replay the rounds.
-            roles = ModelRoles(client, models, context.recipe, build.usable())
+            roles = ModelRoles(
+                client,
+                models,
+                context.recipe,
+                build.usable(),
+                context.catalogue,
+            )
             dimensions = induce(roles, roles, roles, settings.rounds)
             dimensions.voters, served = voters, roles.served
             prompts += ["propose", "review", "pool", "memory"]
+        if any(model.pinned for model in models.values()):
+            prompts += [client.prompts.variant(name, True) for name in prompts]
         stamps = {name: client.prompts.stamp(name) for name in [*prompts, "repair"]}
     credits = Generated(models=provenance(models, served), prompts=stamps)
 
@@ -98,8 +114,16 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
     yield replace(build, defined=entry)
 
 
+def _to_ask(context: Context, build: Build) -> list[Item]:
+    settings, due = context.recipe.dimensions, build.due(context)
+    if settings.ask == "all":
+        return due
+    guesses = GUESSES.load(build.guessed)
+    return [item for item in due if guesses[item.id][1] < settings.doubtful_below]
+
+
 def share_items(context: Context, build: Build) -> Iterator[Share]:
-    distinct = list({ballot_key(item): item for item in build.due(context)}.values())
+    distinct = list({ballot_key(item): item for item in _to_ask(context, build)}.values())
     # With no item, one share still carries the build on.
     count = context.share_count(len(distinct), _SHARE_ITEMS, context.models) or 1
     for number in range(count):
@@ -155,7 +179,7 @@ def count_votes(context: Context, shares: list[Share]) -> Iterator[Build]:
         for role, names in outcome["served"].items():
             served[role].update(names)
     items = build.pool()
-    keys = {item.id: ballot_key(item) for item in build.due(context)}
+    keys = {item.id: ballot_key(item) for item in _to_ask(context, build)}
     failures = {item: lost[key] for item, key in keys.items() if key in lost}
     notes = sorted({note for outcome in outcomes for note in outcome["notes"]})[:1]
     if notes:
@@ -168,10 +192,15 @@ def count_votes(context: Context, shares: list[Share]) -> Iterator[Build]:
 
     def compute(folder: Path) -> None:
         assignments = {item: Assignment(**won[key]) for item, key in keys.items() if key in won}
+        guesses = GUESSES.load(build.guessed)
+        chances = {item: own[2] for item, own in guesses.items()}
+        assignments = with_confidence(assignments, chances, build.dimensions().names)
+        for item in (item.id for item in build.due(context) if item.id not in keys):
+            assignments[item] = Assignment(dimension=guesses[item][0], confidence=guesses[item][1])
         first = votes_to_ask([], settings.voter_count, settings.early_stop)
         save_votes(context, folder, build, assignments, first, failures)
         GENERATED.save(folder, Generated(models=models))
 
     inputs = [build.embedded.key(), build.deduplicated.digest, build.defined.digest]
-    key = [inputs, won, lost, models, settings.labels, settings.early_stop]
+    key = [inputs, build.guessed.digest, won, lost, models, settings.labels, settings.early_stop]
     yield replace(build, voted=context.stage("count votes", key, compute))

@@ -72,6 +72,11 @@ GROUPS = Output[dict[str, str]]("groups", dict[str, str])
 FIXED_SPLITS = Output[dict[str, str]]("fixed", dict[str, str])
 SPLITS = Output[dict[str, str]]("splits", dict[str, str])
 DIMENSIONS = Output[DimensionSet]("dimensions", DimensionSet)
+# By item, the discovered dimension that it stands as an example of.
+MEMBERS = Output[dict[str, str]]("members", dict[str, str])
+# By item: the key-less voters' dimension, their confidence, and their chance for each dimension.
+_Guesses = dict[str, tuple[str, float, list[float]]]
+GUESSES = Output[_Guesses]("guesses", _Guesses)
 VOTES = Output[Votes]("votes", Votes)
 VOTING = Output[Voting]("voting", Voting)
 SELECTION = Output[Selection]("selection", Selection)

@@ -59,7 +59,8 @@ def _estimate(context: Context, ingested: Ingested, everything: list[Item]) -> l
     due = carried_over.due([item for item in items if item.id not in duplicates])
     settled = versions.carried_dimensions(context)
     with asking(context, offline=True) as client:
-        return estimate_calls(client, context.models, context.recipe, items, due, settled)
+        recipe, catalogue = context.recipe, context.catalogue
+        return estimate_calls(client, context.models, recipe, catalogue, items, due, settled)
 
 
 def _counts(items: list[Item]) -> dict[str, int]:

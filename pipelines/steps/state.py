@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...schemas.dimensions import Assignment, DimensionSet
 from ...schemas.item import Fate, Item
+from ...stages.dimensions.questions import bare_questions
 from ...stages.release.contents import Contents
 from ...stages.versions.carried_over import SPLIT_CONFLICT, CarriedOver
 from ..runtime.cache import CacheEntry
@@ -20,6 +21,7 @@ class _Loaded:
     """Steps that follow each other in one process read the pool once. It is never sent on."""
 
     items: list[Item] | None = None
+    questions: dict[str, str] | None = None
     contents: Contents | None = None
 
     def __reduce__(self) -> tuple[type["_Loaded"], tuple[()]]:
@@ -34,6 +36,7 @@ class Build:
     # Each is set by its step.
     deduplicated: CacheEntry = _UNSET
     defined: CacheEntry = _UNSET
+    guessed: CacheEntry = _UNSET
     voted: CacheEntry = _UNSET
     selected: CacheEntry = _UNSET
     split: CacheEntry = _UNSET
@@ -56,6 +59,11 @@ class Build:
         if self._loaded.items is None:
             self._loaded.items = self.embedded.plan.ingested.items()
         return [item for item in self._loaded.items if item.fate is None]
+
+    def questions(self) -> dict[str, str]:
+        if self._loaded.questions is None:
+            self._loaded.questions = bare_questions(self.usable())
+        return self._loaded.questions
 
     def pool(self) -> list[Item]:
         found = outputs.DROPPED.load(self.deduplicated)

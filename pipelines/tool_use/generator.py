@@ -65,7 +65,9 @@ def _preview(context: Context, ingested: Ingested) -> Iterator[None]:
             unvoted = versions.foreseen(context, everything, made).due(pool)
             settled = versions.carried_dimensions(context)
             client = work.models.client
-            estimate += estimate_calls(client, context.models, recipe, pool, unvoted, settled)
+            estimate += estimate_calls(
+                client, context.models, recipe, context.catalogue, pool, unvoted, settled
+            )
         report(
             context,
             sources,

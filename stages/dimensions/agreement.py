@@ -5,26 +5,34 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from ...core.errors import InputError, RowError, suggestion
-from ...schemas.dimensions import Agreement, Assignment, LabelAgreement
+from ...schemas.dimensions import Agreement, Assignment, DimensionSet, LabelAgreement, Precision
 from ...schemas.item import Item
 from ..sources.fields import Fields
 from ..sources.values import as_text, category_key
+
+
+def person_labels(items: Sequence[Item], names: Sequence[str]) -> tuple[dict[str, str], list[Item]]:
+    """By item id, the dimensions that people gave in review; and the items whose names lapsed."""
+    spelt = {category_key(name): name for name in names} | {name: name for name in names}
+    labels, lapsed = {}, []
+    for item in items:
+        if item.label is None:
+            continue
+        if name := spelt.get(item.label) or spelt.get(category_key(item.label)):
+            labels[item.id] = name
+        else:
+            lapsed.append(item)
+    return labels, lapsed
 
 
 def honour_labels(
     items: Sequence[Item], names: Sequence[str], assignments: Mapping[str, Assignment]
 ) -> tuple[dict[str, Assignment], list[str]]:
     """The assignments with the dimensions that people gave, and a note on those that lapsed."""
-    spelt = {category_key(name): name for name in names} | {name: name for name in names}
-    honoured, lapsed = dict(assignments), []
-    for item in items:
-        if item.label is None:
-            continue
-        if name := spelt.get(item.label) or spelt.get(category_key(item.label)):
-            voted = assignments.get(item.id, Assignment(dimension=name))
-            honoured[item.id] = voted.model_copy(update={"dimension": name})
-        else:
-            lapsed.append(item)
+    honoured, (labels, lapsed) = dict(assignments), person_labels(items, names)
+    for item, name in labels.items():
+        voted = assignments.get(item, Assignment(dimension=name))
+        honoured[item] = voted.model_copy(update={"dimension": name, "confidence": 1.0})
     if not lapsed:
         return honoured, []
     return honoured, [
@@ -63,6 +71,7 @@ def voter_agreement(
         votes=sum(map(len, cast)),
         unanimous=sum(len(set(votes)) == 1 for votes in cast),
         ties=sum(assignment.tie for assignment in assignments.values()),
+        unasked=len(assignments) - len(polls),
         fleiss_kappa=fleiss_kappa(panels) if first > 1 and panels else None,
         fleiss_voters=first,
     )
@@ -82,6 +91,8 @@ def _beyond_chance(observed: float, chance: float) -> float | None:
 
 def voters_choice(assignment: Assignment, names: Collection[str]) -> str:
     """Its dimension, unless a person overruled the votes in an earlier version."""
+    if assignment.confidence not in (None, 1):
+        return assignment.dimension
     counts = Counter(vote for vote in assignment.votes if vote in names)
     return max([assignment.dimension, *counts], key=counts.__getitem__)
 
@@ -89,7 +100,7 @@ def voters_choice(assignment: Assignment, names: Collection[str]) -> str:
 def label_agreement(
     assignments: Mapping[str, Assignment],
     names: Sequence[str],
-    column: str,
+    column: str | None,
     labels: Mapping[str, str],
 ) -> LabelAgreement:
     from sklearn.metrics import normalized_mutual_info_score
@@ -99,7 +110,7 @@ def label_agreement(
         for i, a in assignments.items()
         if i in labels
     ]
-    keys = set(map(category_key, names))
+    keys, said = set(map(category_key, names)), set(map(category_key, labels.values()))
     compared = [pair for pair in pairs if pair[0] in keys]
     accuracy = kappa = None
     if compared:
@@ -115,4 +126,34 @@ def label_agreement(
         compared=len(compared),
         accuracy=accuracy and round(accuracy, 4),
         kappa=kappa,
+        # A column that never names a dimension may have other words for it, and cannot judge it.
+        precision=_precision(pairs, [n for n in names if not column or category_key(n) in said]),
     )
+
+
+def _precision(pairs: Sequence[tuple[str, str]], names: Sequence[str]) -> dict[str, Precision]:
+    from scipy.stats import binomtest
+
+    given, right = Counter(ours for _, ours in pairs), Counter(a for a, b in pairs if a == b)
+    found = {}
+    for name, key in zip(names, map(category_key, names), strict=True):
+        if given[key]:
+            low, high = binomtest(right[key], given[key]).proportion_ci(method="wilson")
+            found[name] = Precision(
+                right=right[key], checked=given[key], low=round(low, 4), high=round(high, 4)
+            )
+    return found
+
+
+def blind_labels(
+    items: Sequence[Item], dimensions: DimensionSet
+) -> tuple[dict[str, str], list[str]]:
+    """By item id, those that were chosen from today's dimensions; and a note on the others."""
+    checked, token = [item for item in items if item.checked], dimensions.token
+    labels = {item.id: str(item.checked) for item in checked if item.checked_among == token}
+    if lapsed := len(checked) - len(labels):
+        return labels, [
+            f"{lapsed:,} items were checked against other dimensions than today's, and no longer "
+            "count; check again with `benchloom review --check`"
+        ]
+    return labels, []

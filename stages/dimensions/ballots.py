@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from ...core.hashing import digest
 from ...core.spelling import loose
 from ...models.chat.endpoint import Endpoint
-from ...models.chat.messages import Message, ReplyType, Request
+from ...models.chat.messages import Guide, Message, ReplyType, Request
 from ...models.chat.showing import interleaved, shown_pictures
 from ...prompts.library import Prompts
 from ...schemas.dimensions import OTHER, Dimension, own_other
@@ -23,6 +23,8 @@ _OPTION_CHARACTERS = 300
 # One tile of OpenAI's, and enough to tell what kind of question it is.
 _PICTURE_SIDE = 512
 _REPLY_TOKENS = 128
+_OPENING = "The question tests the capability of"
+_BLANK = Item("", "", question="N/A")
 _NEGATION = re.compile(r"\b(not|no|neither|none|cannot|unable|or)\b|n't\b")
 
 
@@ -63,27 +65,33 @@ class Ballot:
         return cls(prompts, dimensions, voters, settings.max_pictures)
 
     def request(self, item: Item, voter: int) -> Request:
-        model, listed = self.voters[voter], with_other(self.dimensions)
+        model = self.voters[voter]
+        most = self.max_pictures if model.settings.vision else 0
+        text = self._text(item, voter)
+        names = sorted(dimension.name for dimension in with_other(self.dimensions))
+        return Request(
+            model,
+            (Message("user", tuple(interleaved(text, shown_pictures(item, most, _PICTURE_SIDE)))),),
+            # In one order for all, because a service compiles each new schema anew.
+            vote_type(tuple(names)),
+            reply_tokens=_REPLY_TOKENS,
+            repeat=voter,
+            guide=Guide(opening=_OPENING, blank=self._text(_BLANK, voter) if model.pinned else ""),
+        )
+
+    def _text(self, item: Item, voter: int) -> str:
+        # A model that runs here reads the list only once, since it comes first and in one order.
+        local = self.voters[voter].pinned is not None
         # From the content alone, so that a new seed or source name asks nothing again.
-        own = digest(item.question, item.choices, voter)
-        text = self.prompts.render(
-            "vote",
+        own = digest(voter) if local else digest(item.question, item.choices, voter)
+        return self.prompts.render(
+            self.prompts.variant("vote", local),
             question=shortened(item.question, _QUESTION_CHARACTERS),
             options=[
                 {"letter": letter, "text": shortened(option, _OPTION_CHARACTERS)}
                 for letter, option in zip(LETTERS, item.choices or (), strict=False)
             ],
-            dimensions=sorted(listed, key=lambda dimension: digest(own, dimension.name)),
-        )
-        most = self.max_pictures if model.settings.vision else 0
-        parts = interleaved(text, shown_pictures(item, most, _PICTURE_SIDE))
-        return Request(
-            model,
-            (Message("user", tuple(parts)),),
-            # In one order for all, because a service compiles each new schema anew.
-            vote_type(tuple(sorted(dimension.name for dimension in listed))),
-            reply_tokens=_REPLY_TOKENS,
-            repeat=voter,
+            dimensions=sorted(with_other(self.dimensions), key=lambda d: digest(own, d.name)),
         )
 
 

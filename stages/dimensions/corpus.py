@@ -1,97 +1,142 @@
-"""The pool's distinct questions, seen three ways: by meaning, by wording and by how they open."""
+"""The pool's distinct questions, with all that key-less voters may know of them."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 
-from ..vectors import Indices, Vectors, unit
+from ...schemas.item import Item
+from ..embedding import item_text
+from ..vectors import Indices, Vectors, nearest_neighbours, unit
 
-_COMPONENTS = 64
-_OPENING_WORDS = 3
-# What a question asks for ("where is", "how many") shows in its opening, which sentence
-# embeddings drown in the topic. More weight than this sorts subjects by their phrasing.
-_OPENING_WEIGHT = 0.3
+_COMPONENTS = 128
+_RIDGE = 5
+_NEIGHBOURS, _MOST_SAMPLED = 10, 2500
+_MOST_TERMS = 20_000
 _LONGEST_TEXT = 2000
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[?$=]")
+_NUMBER = re.compile(
+    r"[-+$]?\d[\d.,/]*\s?[^\W\d]{0,12}%?|zero|one|two|three|four|five|six|seven|eight|nine|ten"
+    r"|eleven|twelve|\w+teen",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the items of a pool ask, and the vectors of that."""
+
+    # By item id, without options and boilerplate.
+    questions: Mapping[str, str]
+    item_vectors: Callable[[Sequence[Item]], Vectors]
+    # Those of the bare questions, and of other texts in the same space. Where the sources bring
+    # vectors and no encoder runs, there are none of other texts, and words alone are compared.
+    question_vectors: Callable[[Sequence[Item]], Vectors]
+    encode: Callable[[Sequence[str]], Vectors] | None
 
 
 @dataclass(frozen=True)
 class Corpus:
-    texts: list[str]
-    # How many items ask each text.
+    """A template that is asked 400 times is one row."""
+
+    # The first item of each row, and how many it has.
+    items: list[Item]
     weights: Indices
-    embeddings: Vectors
-    # Embeddings without what all of them share.
+    texts: list[str]
+    # Of the bare question, and of the whole item.
     meaning: Vectors
-    # TF-IDF of words and word pairs, and the function that gives it for other texts.
-    wording: Any
-    terms: list[str]
-    word_vectors: Callable[[Sequence[str]], Any]
-    # All three views side by side.
-    fused: Vectors
+    embeddings: Vectors
+    row_of: dict[str, int]
+
+    @cached_property
+    def sources(self) -> Indices:
+        return np.unique([item.source for item in self.items], return_inverse=True)[1]
+
+    @cached_property
+    def fused(self) -> Vectors:
+        """The whole item's vector beside its words and its options' words, around their mean."""
+        pairs = zip(self.texts, self.items, strict=True)
+        texts = [" ".join([text, *sorted(item.choices or ())]) for text, item in pairs]
+        wording = word_vectors(texts, fewest=2)[0]
+        left, sizes, _ = randomized_svd(
+            wording, min(_COMPONENTS, *wording.shape), n_iter=2, random_state=0
+        )
+        fused = np.hstack([self.embeddings, left * sizes], dtype=np.float32)
+        return np.asarray(fused - fused.mean(axis=0), np.float32)
+
+    @cached_property
+    def regression(self) -> Vectors:
+        """Times a value for each row, it gives the weights of a ridge regression on `fused`."""
+        system = self.fused.T @ self.fused + _RIDGE * np.eye(self.fused.shape[1], dtype=np.float32)
+        return np.asarray(np.linalg.inv(system) @ self.fused.T, np.float32)
+
+    @cached_property
+    def neighbours(self) -> Indices:
+        """By meaning, among an even sample. They are a small part of a small pool too."""
+        sample = np.arange(0, len(self.texts), len(self.texts) // _MOST_SAMPLED + 1)
+        count = min(_NEIGHBOURS, len(sample) // _NEIGHBOURS + 1)
+        return sample[nearest_neighbours(self.meaning, self.meaning[sample], count)]
+
+    @cached_property
+    def directions(self) -> Vectors:
+        return unit(self.fused)
 
 
-def plain_words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", text[:_LONGEST_TEXT].casefold())
+def shown(item: Item) -> str:
+    """As a catalogue's `media` says it. A medium counts whether or not its file is at hand."""
+    kinds = [medium.kind for medium in item.media]
+    return "video" if "video" in kinds else "image" if kinds else "none"
+
+
+def answered(item: Item) -> str:
+    """As a catalogue's `answers` says it."""
+    numbers = item.choices and all(_NUMBER.fullmatch(option) for option in item.choices)
+    return "number" if numbers else item.answer_type
+
+
+def build_corpus(items: Sequence[Item], evidence: Evidence) -> Corpus:
+    vectors = evidence.item_vectors(items)
+    keys = [
+        (item_text(item), item.source, shown(item), answered(item), vector.tobytes())
+        for item, vector in zip(items, vectors, strict=True)
+    ]
+    first: dict[tuple[object, ...], int] = {}
+    for at in sorted(range(len(items)), key=lambda at: (keys[at], items[at].id)):
+        first.setdefault(keys[at], at)
+    number = {key: row for row, key in enumerate(first)}
+    own = [items[at] for at in first.values()]
+    return Corpus(
+        items=own,
+        weights=np.bincount([number[key] for key in keys]).astype(np.int64),
+        texts=[evidence.questions[item.id] for item in own],
+        meaning=evidence.question_vectors(own),
+        embeddings=vectors[list(first.values())],
+        row_of={item.id: number[key] for item, key in zip(items, keys, strict=True)},
+    )
 
 
 def _terms(text: str) -> list[str]:
-    words = plain_words(text)
-    return words + [" ".join(pair) for pair in pairwise(words)]
+    """Words, word pairs, and the opening, which says most about what is asked."""
+    words = ["0" if w.isdigit() else w for w in _TOKEN.findall(text[:_LONGEST_TEXT].casefold())]
+    openings = ("^" + " ".join(words[:length]) for length in (1, 2, 3))
+    return [*words, *map(" ".join, pairwise(words)), *openings]
 
 
-def _openings(text: str) -> list[str]:
-    words = plain_words(text)
-    return [" ".join(words[:length]) for length in range(1, min(_OPENING_WORDS, len(words)) + 1)]
-
-
-def build_corpus(texts: Sequence[str], embeddings: Vectors) -> tuple[Corpus, list[int]]:
-    """The corpus and each item's row in it. A template asked 400 times counts as one text."""
-    keys = [(text, vector.tobytes()) for text, vector in zip(texts, embeddings, strict=True)]
-    first: dict[tuple[str, bytes], int] = {}
-    for at, key in enumerate(keys):
-        first.setdefault(key, at)
-    distinct = sorted(first)
-    row_of = {key: row for row, key in enumerate(distinct)}
-    rows = [row_of[key] for key in keys]
-    own_texts = [text for text, _ in distinct]
-    vectors = embeddings[[first[key] for key in distinct]]
-    terms, word_vectors = _vectoriser(own_texts, _terms, use_idf=True)
-    wording = word_vectors(own_texts)
-    openings = _vectoriser(own_texts, _openings, use_idf=False)[1](own_texts)
-    fused = np.hstack([vectors, _reduced(wording), _OPENING_WEIGHT * _reduced(openings)])
-    corpus = Corpus(
-        texts=own_texts,
-        weights=np.bincount(rows).astype(np.int64),
-        embeddings=vectors,
-        meaning=unit(vectors - vectors.mean(axis=0)),
-        wording=wording,
-        terms=terms,
-        word_vectors=word_vectors,
-        fused=unit(fused - fused.mean(axis=0)),
-    )
-    return corpus, rows
-
-
-def _vectoriser(
-    texts: Sequence[str], analyse: Callable[[str], list[str]], use_idf: bool
-) -> tuple[list[str], Callable[[Sequence[str]], Any]]:
-    counts = Counter(term for text in texts for term in set(analyse(text)))
+def word_vectors(
+    texts: Sequence[str], fewest: int = 1
+) -> tuple[Any, Callable[[Sequence[str]], Any]]:
+    """TF-IDF of the terms that `fewest` of the texts have, and a function for further texts."""
+    split = list(map(_terms, texts))
+    counts = Counter(term for own in split for term in dict.fromkeys(own))
+    common = (term for term, count in counts.most_common(_MOST_TERMS) if count >= fewest)
     # The empty term matches nothing; it keeps a pool with no recurring word from having no column.
-    terms = sorted(term for term, count in counts.items() if count > 1) or [""]
-    tfidf = TfidfVectorizer(
-        analyzer=analyse, vocabulary=terms, sublinear_tf=True, use_idf=use_idf, dtype=np.float32
-    )
-    return terms, tfidf.fit(texts).transform
-
-
-def _reduced(matrix: sparse.csr_matrix) -> Vectors:
-    left, strengths, _ = randomized_svd(matrix, min(_COMPONENTS, *matrix.shape), random_state=0)
-    return np.asarray(left * strengths, np.float32)
+    terms = sorted(common) or [""]
+    tfidf = TfidfVectorizer(analyzer=iter, vocabulary=terms, sublinear_tf=True, dtype=np.float32)
+    return tfidf.fit_transform(split), lambda more: tfidf.transform(map(_terms, more))

@@ -10,8 +10,9 @@ from ...models.chat.messages import Request
 from ...schemas.dimensions import Dimension, DimensionSet, Round, given_set
 from ...schemas.item import Item
 from ...schemas.ready_dimensions import READY_DIMENSIONS
-from ...schemas.recipe import Recipe
+from ...schemas.recipe import Dimensions, Recipe
 from .ballots import Ballot, ballot_key, with_other
+from .catalogue import Catalogue
 from .loop import Trial, induce
 from .model_roles import TRIAL_VOTERS, ModelRoles
 from .polling import Poll, votes_to_ask
@@ -28,6 +29,7 @@ def estimate_calls(
     client: Client,
     models: Mapping[str, Endpoint],
     recipe: Recipe,
+    catalogue: Catalogue,
     items: Sequence[Item],
     pool: Sequence[Item],
     settled: DimensionSet | None = None,
@@ -39,20 +41,20 @@ def estimate_calls(
     elif settings.method == "given":
         dimensions = given_set(settings.given, []).dimensions
     else:
-        roles = ModelRoles(client, models, recipe, items)
+        roles = ModelRoles(client, models, recipe, items, catalogue)
         try:
             dimensions = induce(roles, roles, roles, settings.rounds).dimensions
         except (NotStoredError, UnusableReplyError):
             dimensions = _add_rounds(bill, roles, settings.rounds)
     ballot = Ballot.of_voters(client.prompts, dimensions, models, settings)
     for item in {ballot_key(item): item for item in pool}.values():
-        _add_votes(client, bill, ballot, item, settings.early_stop)
+        _add_votes(client, bill, ballot, item, settings)
     return bill.rows()
 
 
 def _add_rounds(bill: Bill, roles: ModelRoles, rounds: int) -> list[Dimension]:
     """One round at least. The ready set stands in for the dimensions, as to their length."""
-    dimensions = given_set(READY_DIMENSIONS["a2eval"], []).dimensions
+    dimensions = [Dimension(name=n, definition=d) for n, d in READY_DIMENSIONS["a2eval"].items()]
     counts = {dimension.name: 0 for dimension in with_other(dimensions)}
     examples = {name: [item.question[:240] for item in roles.sample[:5]] for name in counts}
     memory: list[Round] = []
@@ -74,11 +76,13 @@ def _add_rounds(bill: Bill, roles: ModelRoles, rounds: int) -> list[Dimension]:
     return dimensions
 
 
-def _add_votes(client: Client, bill: Bill, ballot: Ballot, item: Item, early_stop: bool) -> None:
+def _add_votes(
+    client: Client, bill: Bill, ballot: Ballot, item: Item, settings: Dimensions
+) -> None:
     poll, voters = Poll(item), len(ballot.voters)
     requests = [ballot.request(item, voter) for voter in range(voters)]
     stored = [client.recall(request) for request in requests]
-    while needed := votes_to_ask(poll.votes, voters, early_stop):
+    while needed := votes_to_ask(poll.votes, voters, settings.early_stop):
         start = len(poll.answers)
         wave = stored[start : start + needed]
         if not all(wave):
@@ -86,4 +90,6 @@ def _add_votes(client: Client, bill: Bill, ballot: Ballot, item: Item, early_sto
         poll.answers += filter(None, wave)
     for voter, request in enumerate(requests):
         open_ = needed > 0 and stored[voter] is None
-        _add(bill, "vote", request, (int(open_ and voter < start + needed), int(open_)))
+        # Which items are doubtful is not known before they are embedded.
+        certain = open_ and voter < start + needed and settings.ask == "all"
+        _add(bill, "vote", request, (int(certain), int(open_)))

@@ -11,13 +11,13 @@ from ...core.errors import excerpt
 from ...core.hashing import digest
 from ...models.chat.client import Client, UnusableReplyError
 from ...models.chat.endpoint import Endpoint
-from ...models.chat.messages import Message, ReplyType, Request
+from ...models.chat.messages import Guide, Message, ReplyType, Request
 from ...models.chat.reply_validation import Answer
 from ...schemas.dimensions import OTHER, Action, Dimension, Finding, Round
 from ...schemas.item import Item
 from ...schemas.recipe import Recipe
-from ...schemas.section import require_distinct
 from .ballots import Ballot, ballot_key, shortened, with_other
+from .catalogue import Catalogue
 from .loop import Trial
 from .polling import Poll, hold_polls, require_few_failures
 
@@ -27,6 +27,10 @@ _EXAMPLES = 5
 _UNCOVERED_EXAMPLES = 15
 _NAME_CHARACTERS = 80
 _REPLY_TOKENS = 2048
+# What a local model is held to.
+_NAME_FORM = r"^[A-Z][A-Za-z-]{2,20}( [A-Za-z-]{2,20}){0,4}$"
+_SENTENCE_CHARACTERS = 240
+_MOST_FINDINGS = 4
 # Two labels in different orders show which dimensions the Assigner confuses.
 TRIAL_VOTERS = 2
 
@@ -53,7 +57,9 @@ def _proposal_type(most: int) -> type[ReplyType]:
                 worded = any(map(str.isalnum, dimension.name)) and dimension.definition
                 if not worded or len(dimension.name) > _NAME_CHARACTERS:
                     raise ValueError("give each dimension a short name and a definition")
-            require_distinct([dimension.name for dimension in self.dimensions], "dimension")
+            # A small model repeats itself, which no schema can forbid.
+            first = {d.name.casefold(): d for d in reversed(self.dimensions)}
+            self.dimensions = [d for d in self.dimensions if first[d.name.casefold()] is d]
             return self
 
     return Proposal
@@ -73,8 +79,20 @@ class ModelRoles:
     """All three see the same account of the pool and the same memory of earlier rounds."""
 
     def __init__(
-        self, client: Client, models: Mapping[str, Endpoint], recipe: Recipe, items: Sequence[Item]
+        self,
+        client: Client,
+        models: Mapping[str, Endpoint],
+        recipe: Recipe,
+        items: Sequence[Item],
+        catalogue: Catalogue,
     ) -> None:
+        # A small model cannot do without it. A paid one sees it only where the recipe names one,
+        # since any change to its prompt is paid for again.
+        shown = recipe.dimensions.catalogue or models["proposer"].pinned
+        self._catalogue = [
+            {"name": name, "definition": group.definition, "parts": catalogue.members(name)}
+            for name, group in (catalogue.groups.items() if shown else ())
+        ]
         self._client, self._models, self._settings = client, models, recipe.dimensions
         drawn = sorted(items, key=lambda item: digest(recipe.seed, ballot_key(item), item.answer))
         # The same items in every round, so that a change in the counts is the set's doing.
@@ -97,15 +115,25 @@ class ModelRoles:
 
     def proposal_request(self, memory: Sequence[Round]) -> Request:
         most = self._settings.max_dimensions
-        return self._request(
-            "proposer", "propose", _proposal_type(most), memory, max_dimensions=most
-        )
+        bounds = {
+            "dimensions": {"minItems": min(2, most), "maxItems": most},
+            "name": {"pattern": _NAME_FORM},
+            "definition": {"minLength": 10, "maxLength": _SENTENCE_CHARACTERS},
+            "replaces": _among(memory[-1].dimensions if memory else []),
+        }
+        values = {"max_dimensions": most, "catalogue": self._catalogue}
+        return self._request("proposer", "propose", _proposal_type(most), memory, bounds, **values)
 
     def review_request(
         self, dimensions: Sequence[Dimension], trial: Trial, memory: Sequence[Round]
     ) -> Request:
-        listed = with_other(dimensions)
-        return self._request("reviewer", "review", Critique, memory, dimensions=listed, trial=trial)
+        bounds: dict[str, dict[str, Any]] = {
+            "findings": {"maxItems": _MOST_FINDINGS},
+            "dimensions": _among(dimensions),
+            "evidence": {"maxLength": _SENTENCE_CHARACTERS},
+        }
+        values = {"dimensions": with_other(dimensions), "trial": trial}
+        return self._request("reviewer", "review", Critique, memory, bounds, **values)
 
     def ballot(self, dimensions: Sequence[Dimension]) -> Ballot:
         voters = [self._models["assigner"]] * TRIAL_VOTERS
@@ -161,12 +189,15 @@ class ModelRoles:
         prompt: str,
         kind: type[ReplyType],
         memory: Sequence[Round],
+        bounds: Mapping[str, Mapping[str, Any]],
         **values: object,
     ) -> Request:
-        text = self._client.prompts.render(prompt, sources=self._sources, memory=memory, **values)
-        return Request(
-            self._models[role], (Message("user", (text,)),), kind, reply_tokens=_REPLY_TOKENS
-        )
+        model = self._models[role]
+        values |= {"sources": self._sources, "memory": memory}
+        prompts = self._client.prompts
+        text = prompts.render(prompts.variant(prompt, model.pinned is not None), **values)
+        message = Message("user", (text,))
+        return Request(model, (message,), kind, reply_tokens=_REPLY_TOKENS, guide=Guide(bounds))
 
     def _ask(self, role: str, stage: str, request: Request) -> Any:
         (answer,) = self._client.ask_all(stage, [request], again=True, live=True)
@@ -181,6 +212,11 @@ class ModelRoles:
 
     def _note(self, role: str, answers: Sequence[Answer]) -> None:
         self.served[role] |= {answer.reply.model for answer in answers if not answer.fault}
+
+
+def _among(dimensions: Sequence[Dimension]) -> dict[str, Any]:
+    names = [dimension.name for dimension in dimensions]
+    return {"items": {"enum": names}, "maxItems": 2} if names else {"maxItems": 0}
 
 
 def _known(written: Sequence[str], dimensions: Sequence[Dimension]) -> list[str]:

@@ -1,8 +1,10 @@
 """Have language models vote on items, in waves, until each item's winner is certain."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from ...models.chat.client import Client, too_many_failures
 from ...models.chat.reply_validation import Answer
@@ -10,6 +12,8 @@ from ...schemas.dimensions import OTHER, Assignment
 from ...schemas.item import Item, reason_code
 from .ballots import Ballot
 
+# A model's accuracy starts as this, with the weight of a few items, and has a limit.
+_USUAL_ACCURACY, _FEW, _BEST_ACCURACY, _STEPS = 0.8, 5, 0.9, 30
 # Count an item's votes, and say how many more it needs. A failed vote is None.
 Votes = Sequence[str | None]
 
@@ -93,6 +97,8 @@ def hold_polls(
         for poll in polls
         for ahead in range(votes_to_ask(poll.votes, len(ballot.voters), early_stop))
     ]:
+        # A local model is asked voter by voter, since one voter's prompts share their opening.
+        wave.sort(key=lambda asked: asked[1] if ballot.voters[asked[1]].pinned else 0)
         requests = [ballot.request(poll.item, voter) for poll, voter in wave]
         answers = client.ask_all(stage, requests, again=again, live=live)
         for (poll, _), answer in zip(wave, answers, strict=True):
@@ -108,3 +114,27 @@ def require_few_failures(failures: Sequence[Sequence[str]], total: int, limit: f
         raise too_many_failures(
             f"{len(failures)} of {total} items got no label", limit, reason, reply
         )
+
+
+def with_confidence(
+    voted: Mapping[str, Assignment], chances: Mapping[str, Sequence[float]], names: Sequence[str]
+) -> dict[str, Assignment]:
+    """Weigh each winner against the key-less voters' `chances`, which are in the order of `names`.
+
+    Models that agree may all be wrong, so their share of the votes is no chance. How often they
+    are right is estimated from how often the key-less voters bear them out.
+    """
+    weighed = {}
+    for unanimous in (True, False):
+        own = {i: a for i, a in voted.items() if (len(set(a.votes)) == 1) == unanimous}
+        prior = np.array([chances[item][names.index(a.dimension)] for item, a in own.items()])
+        accuracy, posterior = _USUAL_ACCURACY, prior
+        for _ in range(_STEPS):
+            wrong = (1 - accuracy) * (1 - prior) / max(len(names) - 1, 1)
+            posterior = accuracy * prior / (accuracy * prior + wrong + 1e-9)
+            accuracy = (posterior.sum() + _USUAL_ACCURACY * _FEW) / (len(own) + _FEW)
+            accuracy = min(accuracy, _BEST_ACCURACY)
+        for (item, assignment), chance in zip(own.items(), posterior, strict=True):
+            confidence = min(round(float(chance), 2), 0.99)
+            weighed[item] = assignment.model_copy(update={"confidence": confidence})
+    return weighed

@@ -137,6 +137,7 @@ class Contents:
             "dimension": [own and own.dimension for own in voted],
             "votes": [own.votes if own else [] for own in voted],
             "tie": [bool(own and own.tie) for own in voted],
+            "confidence": [own and own.confidence for own in voted],
             "group": [self.groups.get(item.id) for item in items],
             "draw_order": [self.draw_order.get(item.id) for item in items],
             "stratum": [self.strata.get(item.id) for item in items],

@@ -74,6 +74,7 @@ def render_report(
             Counter((a.votes.count(a.dimension), len(a.votes)) for a in voted).items(),
             key=lambda row: (-row[0][0] / row[0][1], row[0]),
         ),
+        confidences=_confidences(contents),
         samples={
             name: _varied(kept_by_dimension[name][:_SAMPLED_FROM], _SAMPLES_PER_DIMENSION)
             for name in dimensions[:_DIMENSIONS_SAMPLED]
@@ -90,6 +91,14 @@ def render_report(
         fidelity=contents.fidelity,
         plot=contents.fidelity and plot(contents.fidelity),
     )
+
+
+def _confidences(contents: Contents) -> dict[str, int]:
+    placed = (a for a in contents.assignments.values() if a.dimension != contents.dimensions.other)
+    if not (own := [a.confidence for a in placed if a.confidence is not None]):
+        return {}
+    counts = np.histogram(own, [0, 0.6, 0.8, 0.9, 1])[0].tolist()
+    return dict(zip(["under 0.6", "0.6 to 0.8", "0.8 to 0.9", "0.9 or more"], counts, strict=True))
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:

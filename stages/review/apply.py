@@ -69,6 +69,8 @@ def _apply(item: Item, state: DecisionState, forms: list[Item]) -> None:
     # A build that shuffles options applies decisions to the forms before and after that.
     item.review = "; ".join(dict.fromkeys(filter(None, [item.review, *said]))) or None
     item.label = state.dimension or item.label
+    if check := state.last("check"):
+        item.checked, item.checked_among = check.dimension, check.among
 
 
 def lapse_notes(decisions: Decisions, decided: Collection[str], file: str) -> list[str]:

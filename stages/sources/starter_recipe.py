@@ -19,7 +19,7 @@ embed:
   image: {image}  # or a Hub model such as facebook/dinov2-small, or none
 
 dimensions:
-  # They are induced from the questions, unless you choose one of these:
+  # They are the capabilities found in the questions, unless you choose one of these:
   # given: {{Counting: how many there are, Position: where something is}}  # or a2eval
   # method: column  # the sources' own categories
 

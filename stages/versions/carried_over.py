@@ -113,7 +113,7 @@ def _assignment(earlier: Earlier, entry: dict[str, Any]) -> Assignment | None:
     own = entry_assignment(entry)
     if not (earlier.reviewing and _RELABELLED in (entry["review"] or "")):
         return own
-    own.dimension = voters_choice(own, earlier.dimensions.names)
+    own.dimension, own.confidence = voters_choice(own, earlier.dimensions.names), None
     return own if own.votes or not earlier.dimensions.voters else None
 
 

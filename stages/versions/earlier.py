@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from ...schemas.release_reader import ENTRY_COLUMNS, Entry, Release
 from .history import HISTORY, ItemHistory, history, id_link
 from .matching import Ledger, read_ledger
 
-INDUCING_PROMPTS = ("propose", "review", "pool", "memory")
+INDUCING_PROMPTS = ("propose", "review", "pool", "memory", "propose_local", "review_local")
 
 _REVIEWING = "reviewing"
 
@@ -56,7 +56,8 @@ def copy_aside(release: Release, reviewing: bool, folder: Path) -> None:
 
 def entry_assignment(entry: dict[str, Any]) -> Assignment:
     votes = entry["votes"] or []
-    return Assignment(dimension=entry["dimension"], votes=votes, tie=bool(entry["tie"]))
+    tie, confidence = bool(entry["tie"]), entry.get("confidence")
+    return Assignment(dimension=entry["dimension"], votes=votes, tie=tie, confidence=confidence)
 
 
 @dataclass(frozen=True)
@@ -110,10 +111,8 @@ class Earlier:
     @cached_property
     def histories(self) -> dict[str, ItemHistory]:
         """Of the items that this version or any before it released."""
-        names = [own.name for own in fields(ItemHistory)]
-        histories = {
-            row["id"]: ItemHistory(*map(row.__getitem__, names)) for row in self.table(HISTORY)
-        }
+        blank: dict[str, Any] = {"confidence": None}
+        histories = {row["id"]: ItemHistory(**(blank | row)) for row in self.table(HISTORY)}
         # Only the ledger knows that an item was in a group for a rescaled copy of its picture.
         mates = defaultdict(list)
         for item, entry in self.ledger.items():

@@ -17,6 +17,7 @@ _TEXTS = pa.list_(pa.string())
 _SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("id", "source", "source_id", "split", "dimension")]
     + [("votes", _TEXTS), ("tie", pa.bool_()), ("marks", _TEXTS), ("links", _TEXTS)]
+    + [("confidence", pa.float64())]
 )
 
 
@@ -34,10 +35,12 @@ class ItemHistory:
     marks: list[str]
     # An item that has one of these belongs in this split.
     links: list[str]
+    # Older releases lack it.
+    confidence: float | None
 
     @property
     def assignment(self) -> Assignment:
-        return Assignment(dimension=self.dimension, votes=self.votes, tie=self.tie)
+        return Assignment(**{name: getattr(self, name) for name in Assignment.model_fields})
 
     def subject(self, content_hash: str | None) -> Subject:
         return Subject(self.id, self.source, self.source_id, content_hash, self.marks)
@@ -70,7 +73,7 @@ def history(row: Entry, voted: Assignment, before: ItemHistory | None) -> ItemHi
     item = row.item
     own = links(item) | {row.group, *(before.links if before else ())}
     named = (item.id, item.source, item.source_id, row.split, row.dimension)
-    return ItemHistory(*named, voted.votes, voted.tie, marks(item), sorted(own))
+    return ItemHistory(*named, voted.votes, voted.tie, marks(item), sorted(own), voted.confidence)
 
 
 def history_table(histories: Mapping[str, ItemHistory]) -> pa.Table:

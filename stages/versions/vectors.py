@@ -69,19 +69,3 @@ def agreeing_kinds(
         )
 
     return [k for k, model in models.items() if agrees(earlier.manifest.models.get(k, {}), model)]
-
-
-def dimension_centres(earlier: Earlier, models: Mapping[str, PinnedModel], width: int) -> Vectors:
-    """Where each dimension's items lay; zeros if that was in another space than today's."""
-    dimensions, stored = earlier.dimensions.dimensions, stored_vectors(earlier)
-    sums = {dimension.name: np.zeros(width, np.float32) for dimension in dimensions}
-    old = earlier.manifest.models.get("text", {}).get("name")
-    if (
-        stored
-        and stored.text_width == width
-        and old == (models["text"].name if models.get("text") else None)
-    ):
-        for item in stored.row_of:
-            if (name := earlier.ledger[item]["dimension"]) in sums:
-                sums[name] += stored.text(item)
-    return unit(np.stack(list(sums.values())))

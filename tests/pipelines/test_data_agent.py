@@ -113,11 +113,20 @@ def test_a_dry_run_prices_every_stage_and_replays_finished_rounds(server, build)
 
 
 def test_a_proposer_with_no_usable_reply_stops_the_build_and_is_asked_again(server, build):
-    twice = [{"name": name, "definition": "a skill"} for name in ("Count", "count")]
-    server.script = lambda asked: json.dumps({"dimensions": twice})
-    with pytest.raises(
-        api.BenchloomError, match=r"the proposer, gemini:p.*two dimensions are named"
-    ):
+    server.script = lambda asked: json.dumps({"dimensions": [{"name": "?", "definition": "a"}]})
+    with pytest.raises(api.BenchloomError, match=r"the proposer, gemini:p.*a short name"):
         build()
     server.script = agent
     assert build().counts["kept"] == 40
+
+
+def test_the_proposer_sees_the_catalogue_only_where_the_recipe_names_one(server, build, project):
+    project.write("own.yaml", "capabilities: {Singing: {definition: Songs., examples: [Sing.]}}")
+    prompts = []
+    server.script = lambda asked: prompts.append(asked.text) or agent(asked)
+    build(rounds=1)
+    assert "catalogue" not in prompts[0]
+    prompts.clear()
+    build(rounds=1, catalogue="own.yaml")
+    assert "Start from this catalogue" in prompts[0]
+    assert "- Singing: Songs.\n" in prompts[0]

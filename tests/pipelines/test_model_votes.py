@@ -10,6 +10,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 from support import files_of, picture, rows_of, table
 from support.chat import PRICE, SKILLS, skill_rows
+from support.labelling import by_kind, rows_of_kinds
 from support.model_server import Http, Say, by_first_word, vote
 
 from benchloom import api
@@ -18,6 +19,8 @@ from benchloom.stages.dimensions.ballots import named_dimension
 from benchloom.stages.dimensions.polling import votes_to_ask, winner
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
+
+VAGUE = ["And that one over there, then?", "Is it the right way for him?"]
 
 
 def voting(**settings):
@@ -278,3 +281,18 @@ def test_the_ready_set_and_batches_in_a_build(server, project):
         "DecPlan": 4,
     }
     assert [asked.batched for asked in server.asked] == [True] * 24
+
+
+def test_only_doubtful_items_are_paid_for_where_the_recipe_says_so(server, labelled):
+    vague = [
+        {"id": f"vague {at}", "question": text, "answer": "x"} for at, text in enumerate(VAGUE)
+    ]
+    server.script = lambda asked: vote("SceneAct")
+    settings = {"given": "a2eval", "model": "openai:m", "ask": "doubtful"}
+    ledger = labelled.label(rows_of_kinds("count", "why") + vague, **settings)
+    assert by_kind(ledger) == {"count": {"QuantNum"}, "why": {"PhysCaus"}, "vague": {"SceneAct"}}
+    assert [name for name, entry in ledger.items() if entry["votes"]] == ["vague 0", "vague 1"]
+    assert all(0 <= entry["confidence"] < 1 for entry in ledger.values())
+    # With the one call that tries the key.
+    assert labelled.result.spend["calls"] <= 2 * 3 + 3
+    assert "24 clear ones by embedding-based classifiers" in labelled.card

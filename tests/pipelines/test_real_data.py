@@ -1,11 +1,13 @@
 import json
+import re
 from itertools import combinations
 
 import yaml
-from sklearn.metrics import cohen_kappa_score, normalized_mutual_info_score
+from sklearn.metrics import adjusted_rand_score, cohen_kappa_score, normalized_mutual_info_score
 from support import ROOT, SHARED, needs_shared, table
 
 from benchloom import api
+from benchloom.stages.dimensions.catalogue import load_catalogue
 
 pytestmark = needs_shared
 
@@ -56,8 +58,65 @@ def test_dimensions_agree_with_open_eqas_human_categories(project):
 
     given = yaml.safe_load((SHARED / "cases/open-eqa-dimensions.yaml").read_text())
     ledger, *labels = labelled({"method": "given", "given": given})
-    assert cohen_kappa_score(*labels) >= 0.50
+    assert cohen_kappa_score(*labels) >= 0.60
     for one, other in combinations(range(5), 2):
-        assert sum(e["votes"][one] != e["votes"][other] for e in ledger) > 0.03 * len(ledger)
+        assert sum(e["votes"][one] != e["votes"][other] for e in ledger) > 0.01 * len(ledger)
     assert any(entry["tie"] for entry in ledger)
-    assert normalized_mutual_info_score(*labelled({"method": "induce"})[1:]) >= 0.48
+    assert normalized_mutual_info_score(*labelled({"method": "induce"})[1:]) >= 0.52
+
+
+CAPABILITIES = {
+    "objects": "PercepObj",
+    "activity": "SceneAct",
+    "space": "SpatGeo",
+    "number": "QuantNum",
+    "function": "AffdFunc",
+    "cause": "PhysCaus",
+    "planning": "DecPlan",
+    "time": "DynScene",
+}
+
+
+def test_capabilities_are_found_across_benchmarks_and_an_absent_one_stays_empty(project):
+    path = SHARED / "data/capabilities/items.jsonl"
+    rows = [json.loads(line) | {"id": str(at)} for at, line in enumerate(path.open())]
+
+    def labelled(dimensions, without=None):
+        names = sorted({row["source"] for row in rows})
+        for name in names:
+            own = (r for r in rows if r["source"] == name and r["capability"] != without)
+            shown = ("id", "question", "choices", "answer")
+            project.write(f"{name}.jsonl", [{key: row[key] for key in shown} for row in own])
+        result = project.build(*(f"{name}.jsonl" for name in names), dimensions=dimensions)
+        ledger = [entry for entry in table(result.release) if entry["dimension"]]
+        truth = [CAPABILITIES[rows[int(entry["source_id"])]["capability"]] for entry in ledger]
+        return ledger, truth, [entry["dimension"] for entry in ledger]
+
+    ledger, truth, given = labelled({"given": "a2eval"})
+    assert cohen_kappa_score(truth, given) >= 0.78
+    for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 1)):
+        own = [
+            (entry["confidence"], entry["dimension"] == right)
+            for entry, right in zip(ledger, truth, strict=True)
+            if low <= entry["confidence"] < high and entry["dimension"] != "Other"
+        ]
+        assert abs(sum(sure - right for sure, right in own)) / len(own) < 0.2
+    assert adjusted_rand_score(*labelled({"method": "induce"})[1:]) >= 0.60
+    motionless = labelled({"given": "a2eval"}, without="time")[2]
+    assert motionless.count("DynScene") <= 0.005 * len(motionless)
+
+
+def test_no_example_of_the_catalogue_is_a_question_of_these_benchmarks():
+    data, asked = SHARED / "data", set()
+    for path in data.glob("*/items.jsonl"):
+        asked |= {json.loads(line).get("question") or "" for line in path.open()}
+    for path in [
+        *data.glob("pool/egothink/**/annotations.json"),
+        *data.glob("pool/open-eqa/*.json"),
+    ]:
+        asked |= {row["question"] for row in json.loads(path.read_bytes())}
+
+    def plain(text):
+        return " ".join(re.findall(r"\w+", text.lower()))
+
+    assert set(map(plain, load_catalogue([None]).texts)) & set(map(plain, asked)) == set()

@@ -32,7 +32,7 @@ def test_a_stored_file_opens_however_an_editor_left_it_and_the_last_decision_hol
         (FORMAT_2[0].replace('"answer"', '"key"'), "line 2: not a decision"),
         (FORMAT_1[:30], "line 2: not a decision"),
         (FORMAT_1.replace("reject", "maybe"), "line 2: not a decision"),
-        (FORMAT_1.replace(":1", ":3"), "line 2: decision format 3.*Upgrade"),
+        (FORMAT_1.replace(":1", ":4"), "line 2: decision format 4.*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(project, line, message):

@@ -20,6 +20,7 @@ from benchloom.schemas.recipe import Select
 from benchloom.schemas.release import Published
 from benchloom.schemas.release_reader import Release
 from benchloom.stages.dimensions.agreement import honour_labels
+from benchloom.stages.dimensions.catalogue import load_catalogue
 from benchloom.stages.selection.pool import Pool
 from benchloom.stages.selection.refill import CarriedPlaces, select_around
 from benchloom.stages.selection.splits import split_groups
@@ -178,7 +179,10 @@ def test_keyless_voters_learn_from_the_old_labels_and_old_vectors_are_reused(pro
     embed = {"text": TEXT_MODEL, "precision": "float32"}
     first = version(project, 1, rows[:18], embed=embed)
     second = version(project, 2, rows, embed=embed, dimensions={"method": "induce"})
-    assert second.stages["embed text"] == {"computed": 6, "cached": 18}
+    # Beside the new items, only the catalogue and the two definitions are encoded.
+    written = len(set(load_catalogue([None]).texts)) + 2
+    assert 6 < second.stages["embed text"]["computed"] <= 6 + written
+    assert second.stages["embed text"]["cached"] == 18
     entries = ledger(second.release)
     assert [entries[row["id"]]["dimension"] for row in rows] == [row["category"] for row in rows]
     assert [len(entries[row["id"]]["votes"]) for row in rows] == [0] * 18 + [5] * 6
@@ -235,7 +239,7 @@ def test_a_form_without_media_or_answers_is_filled_again_and_a_label_can_be_undo
     PublicCopy(Release.open(first.release), published).write({}, form, link=False)
     assert not any(row["images"] for row in rows_of(form))
     voted = next(entry for entry in table(first.release) if entry["fate"] == "not_selected")
-    name = next(name for name in first.dimensions if name != voted["dimension"])
+    name = "Other"
     subject = {key: voted[key] for key in ("id", "content_hash")}
     label = Decision(**subject, decision="relabel", dimension=name)
     add_decision(project.folder / "suite.review.jsonl", label)

@@ -1,0 +1,32 @@
+"""Dimensions that are the sources' own categories."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from ...schemas.dimensions import Assignment, Dimension, DimensionSet
+from ...schemas.item import Item
+from ..sources.values import category_key
+
+
+def column_dimensions(
+    items: Sequence[Item], earlier: Sequence[str] = ()
+) -> tuple[DimensionSet, dict[str, Assignment]]:
+    """Categories in their `earlier` or else most common spelling; with none, the source's name."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    sources: dict[str, set[str]] = defaultdict(set)
+    keys, key_of = {}, cache(category_key)
+    for item in items:
+        written = item.category or item.source
+        keys[item.id] = key = key_of(written)
+        spellings[key][written] += 1
+        sources[key].add(item.source)
+    names = {key: min(seen, key=lambda n: (-seen[n], len(n), n)) for key, seen in spellings.items()}
+    names |= {key: name for name in earlier if (key := category_key(name)) in names}
+    dimensions = [
+        Dimension(name=names[key], definition=f"As labelled in {', '.join(sorted(sources[key]))}.")
+        for key in sorted(names)
+    ]
+    shared = {key: Assignment(dimension=name) for key, name in names.items()}
+    assignments = {item: shared[key] for item, key in keys.items()}
+    return DimensionSet(method="column", dimensions=dimensions), assignments
