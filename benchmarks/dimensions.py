@@ -14,7 +14,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from benchloom import api
 
-SEEDS = range(5)
+SEEDS = range(3)
 DEFINITIONS = Path(__file__).with_name("definitions")
 
 

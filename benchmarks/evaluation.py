@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from small_model import MODEL
+from served_model import MODEL
 from timing import BENCHLOOM, timed
 
 from benchloom import api

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import audit
 import calls
+import capabilities
 import dimensions
 import drill
 import duplicates
@@ -16,6 +17,7 @@ import intervals
 import limits
 import pictures
 import scale
+import served_model
 import small_model
 import speed
 import tool_photos
@@ -28,10 +30,12 @@ import worlds
 ROOT = Path(__file__).resolve().parent.parent
 BENCHMARKS = {
     "speed": speed.measure,
+    "capabilities": capabilities.measure,
     "dimensions": dimensions.measure,
     "pictures": pictures.measure,
     "calls": calls.measure,
     "small-model": small_model.measure,
+    "served-model": served_model.measure,
     "fidelity": fidelity.measure,
     "intervals": intervals.measure,
     "hidden-keys": hidden_keys.measure,
