@@ -82,7 +82,7 @@ class Corpus:
         """By meaning, among an even sample. They are a small part of a small pool too."""
         sample = np.arange(0, len(self.texts), len(self.texts) // _MOST_SAMPLED + 1)
         count = min(_NEIGHBOURS, len(sample) // _NEIGHBOURS + 1)
-        return sample[nearest_neighbours(self.meaning, self.meaning[sample], count)]
+        return np.take(sample, nearest_neighbours(self.meaning, self.meaning[sample], count))
 
     @cached_property
     def directions(self) -> Vectors:

@@ -115,7 +115,7 @@ class ModelRoles:
 
     def proposal_request(self, memory: Sequence[Round]) -> Request:
         most = self._settings.max_dimensions
-        bounds = {
+        bounds: dict[str, dict[str, Any]] = {
             "dimensions": {"minItems": min(2, most), "maxItems": most},
             "name": {"pattern": _NAME_FORM},
             "definition": {"minLength": 10, "maxLength": _SENTENCE_CHARACTERS},

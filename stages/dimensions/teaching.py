@@ -105,7 +105,7 @@ def items_like_definitions(
         scores += likeness - _VAGUENESS_DISCOUNT * likeness.mean(axis=0)
     labels, ranked = scores.argmax(axis=1), np.sort(scores, axis=1)
     margin = ranked[:, -1] - (ranked[:, -2] if len(dimensions) > 1 else 0)
-    least = min(_NO_FIT, np.quantile(ranked[:, -1], _MOST_MISFITS))
+    least = min(_NO_FIT, float(np.quantile(ranked[:, -1], _MOST_MISFITS)))
     found: dict[str | None, Indices] = {None: np.flatnonzero(ranked[:, -1] < least)}
     for at, dimension in enumerate(dimensions):
         rows = np.flatnonzero((labels == at) & (ranked[:, -1] >= _LEAST_FIT))
