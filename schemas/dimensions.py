@@ -143,7 +143,13 @@ def given_set(given: Mapping[str, Given] | None, voters: list[str]) -> Dimension
 def carried_set(old: DimensionSet, given: Mapping[str, Given] | None) -> DimensionSet:
     """The set of a next version: the recipe's definitions or, in place of an induction, the old."""
     if given:
-        return given_set(given, old.voters)
+        new, matched = (
+            given_set(given, old.voters),
+            {d.name: d.capabilities for d in old.dimensions},
+        )
+        for dimension in new.dimensions:
+            dimension.capabilities = matched.get(dimension.name, [])
+        return new
     other = old.other or (None if own_other(old.names) else OTHER)
     method = "given" if old.method == "column" else old.method
     return old.model_copy(update={"agreement": None, "other": other, "method": method})

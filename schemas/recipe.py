@@ -36,6 +36,8 @@ from .source_recipe import Source, Texts
 DEFAULT_TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_IMAGE_MODEL = "openclip:ViT-B-32/laion2b_s34b_b79k"
 _CURATE = "curate"
+# Training takes time with the cube of their number.
+_MOST_EXAMPLES = 2000
 
 
 class Embed(Section):
@@ -69,7 +71,7 @@ class Given(Section):
     """One of the user's dimensions. Without examples, it is written as its definition alone."""
 
     definition: Text
-    examples: Annotated[list[Text], Field(max_length=200), Listed] = []
+    examples: Annotated[list[Text], Listed] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -163,6 +165,8 @@ class Dimensions(Section):
         if self.method == "given" and not self.given:
             raise ValueError("method `given` needs `given: {name: definition, ...}`")
         require_distinct(list(self.given or ()), "dimension")
+        if sum(len(own.examples) for own in (self.given or {}).values()) > _MOST_EXAMPLES:
+            raise ValueError(f"`given` has over {_MOST_EXAMPLES:,} examples; keep the most varied")
         return self
 
     def idle(self) -> Iterator[IdleRule]:

@@ -73,10 +73,11 @@ class LocalBackend:
         )
 
     def _pick(self, request: Request, inputs: Any, picks: list[str]) -> tuple[Sequence[int], str]:
+        spelt = {pick: (request.guide.spelt or {}).get(pick, pick) for pick in picks}
         spellings = {
             tuple(self._tokenizer.encode(space + written, add_special_tokens=False)): pick
-            for pick in picks
-            for written in (pick[:1].lower() + pick[1:], pick[:1].upper() + pick[1:], pick)
+            for pick, words in spelt.items()
+            for written in (words[:1].lower() + words[1:], words[:1].upper() + words[1:], words)
             for space in ((" ",) if request.guide.opening else ("", " "))
         }
         spellings = _telling_starts(spellings, self._end_tokens[0])

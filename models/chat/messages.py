@@ -91,6 +91,8 @@ class Guide:
     # which shows the picks that the model leans to anyway (Zhao et al. 2021).
     opening: str = ""
     blank: str = ""
+    # The picks that the prompt calls by other words.
+    spelt: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,12 @@ def _key(context: Context, build: Build) -> list[object]:
     settings, seed = context.recipe.dimensions, context.recipe.seed
     catalogue = settings.method != "column" and context.catalogue.digest
     inputs = [build.embedded.key("text"), build.deduplicated.digest, build.defined.digest]
-    return [inputs, settings.model_dump_json(), seed, catalogue]
+    return [inputs, settings.model_dump_json(), seed, catalogue, _own_files(context)]
+
+
+def _own_files(context: Context) -> dict[str, str]:
+    files = zip(context.recipe.dimensions.catalogues, context.catalogue_files, strict=True)
+    return {str(name): file_digest(path) for name, path in files if path}
 
 
 def _evidence(context: Context, build: Build) -> "Evidence":
@@ -123,8 +128,7 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
                 dimensions = carried or _induced(context, build, folder)
             dimensions.voters = voter_names(settings.voter_count)
         DIMENSIONS.save(folder, dimensions)
-        files = zip(settings.catalogues, context.catalogue_files, strict=True)
-        if own := {str(name): file_digest(path) for name, path in files if path}:
+        if own := _own_files(context):
             GENERATED.save(folder, Generated(inputs={"dimensions.catalogue": own}))
 
     yield replace(build, defined=context.stage("dimensions", _key(context, build), compute))

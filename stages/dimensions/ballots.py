@@ -25,6 +25,8 @@ _PICTURE_SIDE = 512
 _REPLY_TOKENS = 128
 _OPENING = "The question tests the capability of"
 _BLANK = Item("", "", question="N/A")
+_CODE = re.compile(r"\w+[A-Z\d]\w*")
+_TITLE_WORDS = 6
 _NEGATION = re.compile(r"\b(not|no|neither|none|cannot|unable|or)\b|n't\b")
 
 
@@ -32,6 +34,14 @@ def with_other(dimensions: Sequence[Dimension]) -> list[Dimension]:
     if own_other(dimension.name for dimension in dimensions):
         return list(dimensions)
     return [*dimensions, Dimension(name=OTHER, definition="It fits none of the others.")]
+
+
+def _in_words(dimension: Dimension) -> Dimension:
+    """A small model makes nothing of a code such as "SpatGeo", so its spelt-out title stands in."""
+    title, _, rest = dimension.definition.partition(". ")
+    if rest and len(title.split()) <= _TITLE_WORDS and _CODE.fullmatch(dimension.name):
+        return Dimension(name=title, definition=rest)
+    return dimension
 
 
 def ballot_key(item: Item) -> str:
@@ -76,14 +86,19 @@ class Ballot:
             vote_type(tuple(names)),
             reply_tokens=_REPLY_TOKENS,
             repeat=voter,
-            guide=Guide(opening=_OPENING, blank=self._text(_BLANK, voter) if model.pinned else ""),
+            guide=self._guide(voter) if model.pinned else Guide(),
         )
+
+    def _guide(self, voter: int) -> Guide:
+        spelt = {own.name: _in_words(own).name for own in self.dimensions}
+        return Guide(opening=_OPENING, blank=self._text(_BLANK, voter), spelt=spelt)
 
     def _text(self, item: Item, voter: int) -> str:
         # A model that runs here reads the list only once, since it comes first and in one order.
         local = self.voters[voter].pinned is not None
         # From the content alone, so that a new seed or source name asks nothing again.
         own = digest(voter) if local else digest(item.question, item.choices, voter)
+        listed = sorted(with_other(self.dimensions), key=lambda d: digest(own, d.name))
         return self.prompts.render(
             self.prompts.variant("vote", local),
             question=shortened(item.question, _QUESTION_CHARACTERS),
@@ -91,7 +106,7 @@ class Ballot:
                 {"letter": letter, "text": shortened(option, _OPTION_CHARACTERS)}
                 for letter, option in zip(LETTERS, item.choices or (), strict=False)
             ],
-            dimensions=sorted(with_other(self.dimensions), key=lambda d: digest(own, d.name)),
+            dimensions=list(map(_in_words, listed)) if local else listed,
         )
 
 

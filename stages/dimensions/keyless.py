@@ -29,6 +29,7 @@ _RARE_SHARE, _RARE_CONFIDENCE = 0.02, 0.7
 # A capability is no rival of a dimension if it has this share of the items that were labelled so,
 # or the second share of those that are like its definition.
 _CLAIMED_SHARE, _MEANT_SHARE = 0.02, 0.5
+# What is not trusted is shared among the dimensions, and among at least this many outcomes.
 _FEWEST_ALTERNATIVES = 8
 # Of the items with an earlier label, this many are shown beside those that need one.
 _MOST_KNOWN = 4000

@@ -133,12 +133,10 @@ def lesson_of(
         if known and not (own or dimension.examples):
             continue
         prior = 0 if own or dimension.examples else _UNSEEN_ODDS
-        single = known[0] if len(known) == 1 else None
-        topic = (
-            lesson.add_topic(Topic(dimension.name, prior=prior), dimension.name)
-            if single is None
-            else single
-        )
+        # Beside several capabilities, it is not known which of them an example is of.
+        if len(known) != 1:
+            known = [lesson.add_topic(Topic(dimension.name, prior=prior), dimension.name)]
+        (topic,) = known
         lesson.add_texts(topic, dimension.examples)
         lesson.add_texts(topic, [description(dimension)], 1)
         topics += [topic] * len(own)

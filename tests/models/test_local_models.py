@@ -10,7 +10,12 @@ from benchloom.models.chat.endpoint import Endpoint
 from benchloom.models.chat.local_backend import LocalBackend, _telling_starts, _tool_calls
 from benchloom.models.chat.messages import Guide, Picture, ReplyType, Tool
 from benchloom.models.pinning import PinnedModel, remote_revision
+from benchloom.prompts.library import Prompts
+from benchloom.schemas.dimensions import given_set
+from benchloom.schemas.item import Item
 from benchloom.schemas.models import ModelSettings
+from benchloom.schemas.recipe import Dimensions
+from benchloom.stages.dimensions.ballots import Ballot
 
 TEXT, VISION = "HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolVLM-256M-Instruct"
 PICTURE = Picture.of(picture(1), "image/png", 96)
@@ -122,3 +127,14 @@ def test_a_vision_model_votes_on_a_picture(project):
 def test_names_are_scored_as_far_as_it_takes_to_tell_them_apart():
     spellings = {(1, 2): "a", (1, 2, 3): "ab", (4, 5, 6): "c", (7, 5, 6): "c"}
     assert _telling_starts(spellings, 0) == {(1, 2, 0): "a", (1, 2, 3): "ab", (4,): "c", (7,): "c"}
+
+
+def test_a_local_voter_is_shown_codes_in_words_and_one_list_for_all_items():
+    dimensions = given_set(Dimensions(given="a2eval").given, []).dimensions
+    ballot = Ballot(Prompts(), dimensions, [local(TEXT)], 0)
+    first, second = (ballot.request(Item("s", "", question=text), 0) for text in ("Why?", "Who?"))
+    text = first.messages[0].text
+    assert "- Dynamic scenes: How things move" in text
+    assert "DynScene" not in text
+    assert text.replace("Why?", "Who?") == second.messages[0].text
+    assert first.guide.spelt["DynScene"] == "Dynamic scenes"

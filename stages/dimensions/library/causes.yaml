@@ -32,6 +32,13 @@ capabilities:
       - What was the cause of the mess in the <room>?
       - Which event is responsible for the collision of the <thing> and the <thing>?
       - How come the <fixture> is broken?
+      - How did the <person> manage to <do>?
+      - How does the <person> keep the <thing> from falling?
+      - How did the <person> get the <animal> to move?
+      - How does the <person> make the <thing> spin?
+      - Which action made the <fixture> change?
+      - What is the <person> trying to achieve by <doing>?
+      - What is the motive behind this behavior?
       - What was the intention of the <person> in <doing>?
       - Explain why the <person> <did>.
       - Give the most likely cause of the damage.
@@ -53,6 +60,8 @@ capabilities:
       - What is the effect of turning the knob?
       - What is the likely result of dropping the <thing>?
       - What will be the consequence of <doing>?
+      - The <person> <did>. What resulted from that?
+      - Had the <person> not <did>, could they still <do>?
       - Will the stack of <things> topple?
       - Is the tower stable?
       - Will the <thing> float or sink?

@@ -42,6 +42,12 @@ capabilities:
       - Can the <thing> be used to <need>?
       - Is the <thing> suitable for cutting?
       - Can this be eaten, worn or sat on?
+      - Which of these can be filled with liquid?
+      - Which object could the <person> sit on?
+      - What is the <person> able to use the <thing> for?
+      - What function does the object shown have?
+      - Can I lie down on the thing <relation> me?
+      - Which things here can be picked up or opened?
       - What could replace a <thing> if I have none?
       - Find something to <need> with.
       - Choose the tools that are needed to <task>.
@@ -67,6 +73,8 @@ capabilities:
       - Show where to push to close the <fixture>.
       - Point to a free spot <relation> the <thing>.
       - Find some vacant space on the <fixture>.
+      - Identify a few free locations <relation> the <thing>.
+      - Is it feasible to pull the <fixture> open from here?
       - Mark a few points in the empty area between the <thing> and the <thing>.
       - Locate an unoccupied place where the <thing> could go.
       - Where can the <thing> be put down safely?

@@ -87,6 +87,7 @@ capabilities:
       - Is the <thing> transparent?
       - Is the <thing> soft or hard?
       - Does the <person> have long hair?
+      - About what age is the <person>?
       - How is the <person> dressed?
       - What posture does the <person> have?
       - In what pose is the <person> sitting?

@@ -19,6 +19,7 @@ capabilities:
       - Where was this <view> taken?
       - Where does the video take place?
       - Where is all this happening?
+      - Where are these people?
       - Where are the people spending their time?
       - Is this a <room> or a <room>?
       - What is the setting of the <view>?
@@ -52,6 +53,12 @@ capabilities:
       - Is the <person> <doing>?
       - Is the <person> <doing> or <doing>?
       - Are they <doing>?
+      - Is the <person> cycling?
+      - Are the people holding a party?
+      - What does the <person> do with the <thing> in this clip?
+      - What does the <person> do repeatedly?
+      - What is the main aim of the work shown in the video?
+      - What kind of chore is being done?
       - Which activity is shown in the <view>?
       - What action is being performed?
       - Which action does the <person> carry out?

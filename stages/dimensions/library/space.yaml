@@ -15,6 +15,8 @@ capabilities:
       - The <person> is <relation> the <thing>.
       - A <thing> lies <relation> a <thing>.
       - The <fixture> contains the <thing>.
+      - A picture of a <thing> <relation> a <fixture>
+      - A <animal> <relation> a <fixture>
       - The <things> surround the <fixture>.
       - The <fixture> is parallel to the <fixture>.
       - The <thing> is attached to the <fixture>.
@@ -81,6 +83,7 @@ capabilities:
       - Which of the marked points is farther away?
       - Which object is closest to the <fixture>?
       - Which of these is furthest from the <fixture>?
+      - Of all the objects here, which lies nearest to you?
       - Is the <thing> closer than the <thing>?
       - Is the <fixture> far away from me?
       - Order the objects from nearest to farthest.
@@ -119,6 +122,7 @@ capabilities:
       - Standing at the <fixture> and looking at the <fixture>, is the <fixture> to my left, right or back?
       - If I sit on the <fixture>, what is behind me?
       - Suppose you turn around. Where is the <fixture> then?
+      - Which way must I look to see the <fixture>?
       - Which way is the <person> facing?
       - Is the <animal> facing the camera or away from it?
       - In what direction is the <fixture> oriented?

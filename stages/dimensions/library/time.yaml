@@ -30,6 +30,10 @@ capabilities:
       - Did the <person> <do> before or after <doing>?
       - In what order do the <thing>, the <thing> and the <fixture> first appear?
       - What is the correct sequence of events in the clip?
+      - Which order do the shots come in?
+      - During which part of the video does the <thing> show up?
+      - Which of the <things> is seen for the first time earliest?
+      - What was the first thing that the <person> did?
       - When does the <person> <do>?
       - At what moment in the video is the <person> <doing>?
       - How long does the <person> keep <doing>?
@@ -73,6 +77,11 @@ capabilities:
       - Which moves faster, the <thing> or the <thing>?
       - Is the <person> speeding up or slowing down?
       - How fast is the <fixture> travelling?
+      - At what speed does the <animal> go?
+      - Is the <person> walking quickly or slowly?
+      - From which side does the <thing> come into view?
+      - Are any <things> in motion at the start of the clip?
+      - What becomes of the <thing> as time passes?
       - Is the clip played forwards, backwards or in slow motion?
       - What trajectory does the <thing> follow?
       - Is the <thing> rotating clockwise or anticlockwise?
