@@ -143,10 +143,8 @@ def given_set(given: Mapping[str, Given] | None, voters: list[str]) -> Dimension
 def carried_set(old: DimensionSet, given: Mapping[str, Given] | None) -> DimensionSet:
     """The set of a next version: the recipe's definitions or, in place of an induction, the old."""
     if given:
-        new, matched = (
-            given_set(given, old.voters),
-            {d.name: d.capabilities for d in old.dimensions},
-        )
+        new = given_set(given, old.voters)
+        matched = {own.name: own.capabilities for own in old.dimensions}
         for dimension in new.dimensions:
             dimension.capabilities = matched.get(dimension.name, [])
         return new

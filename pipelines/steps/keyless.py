@@ -129,7 +129,7 @@ def settle_dimensions(context: Context, build: Build) -> Iterator[Build]:
             dimensions.voters = voter_names(settings.voter_count)
         DIMENSIONS.save(folder, dimensions)
         if own := _own_files(context):
-            GENERATED.save(folder, Generated(inputs={"dimensions.catalogue": own}))
+            GENERATED.save(folder, Generated(inputs={"dimensions:catalogue": own}))
 
     yield replace(build, defined=context.stage("dimensions", _key(context, build), compute))
 
