@@ -196,7 +196,9 @@ def plan(context: Context, ingested: Ingested) -> Iterator[Plan | Chunk]:
     chunks = list(_chunks(work, spared, models))
     for kind in names:
         count = sum(len(keys) for own, keys in chunks if own == kind)
-        models[kind], warnings = settled(context, models[kind], count)
+        # The catalogue's short texts are not worth a conversion, and must change no item's vector.
+        written = len(set(compared[0])) if compared and kind == "text" else 0
+        models[kind], warnings = settled(context, models[kind], count and max(1, count - written))
         notes += warnings
         context.plan(f"embed {kind}", count)
         if spared[kind]:

@@ -19,7 +19,8 @@ _WEIGHT_SPREAD = 0.7
 _SHARPNESS, _LEAST_BEST = 7, 0.15
 # A question fits no topic if its neighbours and its source are less familiar than this: the mean
 # of the best score and the cosine with the nearest example, or with words alone, the best score.
-_REACH, _WORDS_REACH = 0.32, 0.3
+_REACH, _WORDS_REACH = 0.315, 0.29
+_CHANCE_DISCOUNT = 0.6
 _REACH_SLOPE = 50
 # Log-odds for a kind of medium that a topic does not have, for none, and for its kind of answer.
 _OTHER_MEDIUM, _NO_MEDIUM, _USUAL_ANSWER = -1.4, -0.7, 1.4
@@ -104,11 +105,13 @@ class Voters:
 
     def _strangeness(self, corpus: Corpus, scores: Vectors) -> Vectors:
         """Above zero for rows that are unlike every example. One odd question proves little."""
-        familiar = scores.max(axis=1) - _WORDS_REACH
+        # With few topics, any question scores high for one of them.
+        best = scores.max(axis=1) - _CHANCE_DISCOUNT * scores.mean(axis=1)
+        familiar = best - _WORDS_REACH
         if self._meaning.any():
             nearest = self._meaning[nearest_neighbours(corpus.meaning, self._meaning, 1)[:, 0]]
             cosines = np.einsum("ij,ij->i", corpus.meaning, nearest)
-            familiar = (scores.max(axis=1) + cosines) / 2 - _REACH
+            familiar = (best + cosines) / 2 - _REACH
         usual = np.bincount(corpus.sources, familiar) / np.bincount(corpus.sources)
         return np.asarray(
             -(familiar[corpus.neighbours].mean(axis=1) + usual[corpus.sources]) / 2, np.float32

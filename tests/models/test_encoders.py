@@ -43,7 +43,8 @@ def test_only_new_content_is_embedded(project):
     assert embedded(first) == (6, 5)
     assert embedded(first, select={"size": 2}) == (0, 0)
     assert embedded(second, first) == (3, 2)
-    assert embedded(second, first, dimensions={"given": {"Seeing": "what is there"}}) == (1, 0)
+    own = {"given": {"Seeing": "what is there"}, "catalogue": []}
+    assert embedded(second, first, dimensions=own) == (1, 0)
 
 
 def test_a_new_value_changes_one_chunk():

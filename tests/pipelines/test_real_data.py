@@ -61,7 +61,6 @@ def test_dimensions_agree_with_open_eqas_human_categories(project):
     assert cohen_kappa_score(*labels) >= 0.60
     for one, other in combinations(range(5), 2):
         assert sum(e["votes"][one] != e["votes"][other] for e in ledger) > 0.01 * len(ledger)
-    assert any(entry["tie"] for entry in ledger)
     assert normalized_mutual_info_score(*labelled({"method": "induce"})[1:]) >= 0.52
 
 

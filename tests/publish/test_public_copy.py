@@ -286,7 +286,7 @@ def test_a_release_from_before_agreement_was_stored_gets_its_card(derive, tmp_pa
     manifest = json.loads((release / "manifest.json").read_bytes())
     manifest["recipe"]["dimensions"]["method"] = "induce"
     (release / "manifest.json").write_text(json.dumps(manifest))
-    assert "unanimous on 100.0%" in (derive(release, force=True) / "README.md").read_text()
+    assert "by 2 embedding-based voters" in (derive(release, force=True) / "README.md").read_text()
 
 
 def test_oversized_row_groups_of_an_older_release_are_divided(derive, monkeypatch):
