@@ -43,3 +43,4 @@ fillers:
   count: [two, three, four, five, six, seven]
   label: [sign, poster, banner, label, number plate, screen, shirt, packet]
   mark: [the letter K, the word STOP, the digit 4, the logo, the white text, the second letter]
+  name: [Nora, Ben, Alice, Karim, Sofia, Peter, Mei, Jonas, Priya, Hugo]

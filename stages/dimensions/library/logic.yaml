@@ -21,6 +21,9 @@ capabilities:
       - Which figure comes next in the sequence?
       - Which option completes the pattern in the matrix?
       - Which shape is the odd one out?
+      - <name> lays <count> cards in a row and swaps them by these rules. Which order could result?
+      - <name> colours the cells of a table so that each row meets its clue. Which table is right?
+      - <name> hid a coin in one of <count> boxes, and only one label is true. Where is it?
       - What number continues the series 2, 6, 12, 20?
       - The first figure is to the second as the third is to which?
       - Find the rule that turns each input grid into its output.
@@ -48,5 +51,8 @@ capabilities:
       - Each minute the cells of the grid change by the following rule. When will all have changed?
       - Move one matchstick to make the equation true.
       - Which pieces fit together to form the square?
+      - <name> has tiles of one shape. What is the largest number that fit on the board without overlapping?
+      - <name> puts counters on a grid so that no two touch. At most how many can be placed?
+      - <name> laid several sheets on top of each other to get this picture. Which one was left over?
       - How should the farmer ferry the wolf, the goat and the cabbage across the river?
       - The rules of the game are as follows. What is the final state?

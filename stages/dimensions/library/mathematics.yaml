@@ -77,6 +77,9 @@ capabilities:
       - Which net folds into the cube shown?
       - A sheet of paper is folded twice and a corner is cut off. What does it look like unfolded?
       - How many axes of symmetry does the figure have?
+      - <name> glues <count> equal cubes together. Which of these solids can be the result?
+      - <name> turns the card over and then a quarter turn. Which position does it end in?
+      - <name> cuts a square into the pieces shown. Which figure cannot be laid with them?
       - Which shape results when the figure is reflected in the line and rotated by 90 degrees?
       - Is this triangle equilateral, or does it have an obtuse angle?
       - What kind of quadrilateral is this?
@@ -96,6 +99,8 @@ capabilities:
       - How many different paths lead from A to B along the lines of the grid?
       - In how many ways can the numbers be placed in the cells of the diagram?
       - How many different results are possible?
+      - <name> has <count> <things> and picks two of them. How many ways are there to choose?
+      - <name> stacks 3 of 6 different blocks. How many different stacks are possible?
       - How many subsets of a set of 8 elements have an even size?
       - What is the smallest number of socks that guarantees a matching pair?
       - How many edges does a complete graph on 7 vertices have?

@@ -97,6 +97,8 @@ capabilities:
       - Would the <thing> fit inside the <fixture>?
       - Is there enough room for a <fixture> <relation> the <fixture>?
       - Is there space on the <fixture> for another <thing>?
+      - Is the <thing> longer or shorter than my arm?
+      - Can a person squeeze between the <fixture> and the <fixture>?
       - Can the <fixture> pass through the doorway?
       - Could <count> people fit on the <fixture>?
       - Compare the heights of the <person> and the <person>.
