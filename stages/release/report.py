@@ -71,7 +71,7 @@ def render_report(
         shared_groups=_shared_groups(sources, contents),
         likeness=_likeness(sources, contents, vectors),
         margins=sorted(
-            Counter((a.votes.count(a.dimension), len(a.votes)) for a in voted).items(),
+            Counter((max(map(a.votes.count, a.votes)), len(a.votes)) for a in voted).items(),
             key=lambda row: (-row[0][0] / row[0][1], row[0]),
         ),
         confidences=_confidences(contents),
