@@ -45,7 +45,7 @@ def test_the_demo_finds_its_planted_faults_and_balances_the_rest(demo):
 def test_a_killed_build_resumes_on_two_workers_and_gives_the_same_release(demo, project):
     command = [COMMAND, "build", "demo-pool"]
     with subprocess.Popen(command, cwd=project.folder, stderr=subprocess.PIPE, text=True) as build:
-        next(line for line in build.stderr if re.match(r"embed text: (\d+)/\1$", line))
+        next(line for line in build.stderr if re.match(r"embed text: ([\d,]+)/\1$", line))
         build.send_signal(signal.SIGKILL)
     assert not (project.folder / "outputs/demo-pool").exists()
     resumed = project.run("build", "demo-pool", "--workers", 2, "--json")
