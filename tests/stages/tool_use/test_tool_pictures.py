@@ -132,7 +132,7 @@ def test_the_shipped_recipe_needs_no_key_and_says_what_it_is(project, monkeypatc
     monkeypatch.chdir(project.folder)
     result = vars(api.build("tools", overrides=["tools.sets={1: 2, 2: 4, 3: 4}", "select.size=20"]))
     assert (result["counts"]["kept"], result["warnings"], result["spend"]) == (20, [], {})
-    assert len(result["dimensions"].keys() & {"Cooking", "Woodwork", "Metalwork", "Gardening"}) > 1
+    assert result["dimensions"].keys() >= {"Cleaning", "Electrical", "Plumbing", "Woodwork"}
     rows = rows_of(result["release"])
     assert all({b["tool"] for b in r["boxes"]} == {*r["targets"], *r["distractors"]} for r in rows)
     splits = {(row["group"], row["split"]) for row in table(result["release"])}
