@@ -39,6 +39,7 @@ def models():
 @pytest.fixture
 def server(models):
     models.script, models.asked, models.most_in_flight = by_first_word, [], 0
+    models.probed = []
     return models
 
 
@@ -143,7 +144,8 @@ def test_a_source_on_two_branches_is_checked_once_and_scenes_are_made_on_both_wo
     result = cluster.build(recipe)
     assert all("query" in own for own in cluster.computed())
     assert result.stages["read"] == {"computed": 1, "cached": 0}
-    assert result.stages["check"] == {"computed": 7, "cached": 0}
+    assert result.stages["check"] == {"computed": result.counts["read"], "cached": 0}
+    assert result.sources["a"]["read"] == 5 < result.counts["read"]
     asked, files = len(server.asked), files_of(result.release)
     assert (alone(project), len(server.asked)) == (files, asked)
 
@@ -208,7 +210,8 @@ def test_both_workers_roll_out_with_no_disk_in_common(cluster, server, s3):
     crop = ("crop", {"image_index": 0, "bbox_2d": [0, 0, 500, 500]})
     server.script = lambda asked: "<answer>no</answer>" if turn_of(asked) else Say("", tool=crop)
     recipe = project.recipe(
-        traces={"per_level": {1: 4}, "rollouts": {"model": "openai:a", "attempts": 1}},
+        pipeline="traces",
+        traces={"tasks": 4, "levels": 1, "rollouts": {"model": "openai:a", "attempts": 1}},
         splits={"train": 1.0},
         embed={"image": None},
         models={"openai:a": {"price": PRICE}},

@@ -61,7 +61,7 @@ def _noted_work(dask_worker):
 
 def _patch(change, dask_worker):
     if change:
-        change(patch := pytest.MonkeyPatch())
+        cloudpickle.loads(change)(patch := pytest.MonkeyPatch())
         dask_worker.patch = patch
     else:
         dask_worker.patch.undo()
@@ -100,7 +100,8 @@ class Cluster:
     def patched(self, change):
         """`change` is given a MonkeyPatch, here and on each worker."""
         cloudpickle.register_pickle_by_value(sys.modules[change.__module__])
-        self.client.run(_patch, change)
+        # Dask would try plain pickle first, which sends a function by its name.
+        self.client.run(_patch, cloudpickle.dumps(change))
         try:
             with pytest.MonkeyPatch.context() as patch:
                 change(patch)
