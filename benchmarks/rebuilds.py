@@ -88,7 +88,7 @@ def measure_coverage(shared: Path, work: Path, cache: Path | None = None) -> Non
     release = Release.open(built.release)
     whole = stored_pool(release, [])
     whole = whole.only(np.sort(np.random.default_rng(0).choice(len(whole.ids), 3000, False)))
-    whole = replace(whole, vectors=principal_components(whole.vectors, 32))
+    whole = replace(whole, embeddings=principal_components(whole.vectors, 32))
     results = pd.read_csv(shared / "data/mmlu-pro/results.csv", dtype={"id": str})
     named = release.by_id("source_id")
     scores = results.pivot(index="id", columns="model", values="score")

@@ -1,15 +1,16 @@
 """The one way in which content is fingerprinted."""
 
 import hashlib
-import json
 from pathlib import Path
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+from .compact_json import encoder
+
+_canonical = encoder(spaced=False, ascii_only=True, sort_keys=True)
 
 
 def digest(*values: object) -> str:
     """SHA-256 of JSON values, whatever the order of their keys."""
-    return bytes_digest(_canonical(values).encode())
+    return hashlib.sha256(_canonical(values).encode()).hexdigest()
 
 
 def bytes_digest(data: bytes) -> str:

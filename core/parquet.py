@@ -13,6 +13,8 @@ from .errors import InputError
 
 # Small, because a row may hold megabytes of pictures.
 BATCH_ROWS = 64
+# Where the footer shows that rows are small, a batch has more of them.
+_BATCH_BYTES, _MOST_BATCH_ROWS = 2 * limits.MEBIBYTE, 1024
 # Arrow raises most of these for values that Python cannot hold, such as the year 10000.
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError)
 # What Python takes for each entry of a list.
@@ -53,9 +55,7 @@ def read_batches(
             if number + group.num_rows <= start:
                 number += group.num_rows
                 continue
-            # Each row of a batch may repeat a value that is as large as its whole group.
-            count = min(BATCH_ROWS, max(1, limits.ARCHIVE_BYTES // (group.total_byte_size or 1)))
-            for batch in file.iter_batches(count, [at], columns):
+            for batch in file.iter_batches(_batch_rows(group), [at], columns, use_threads=False):
                 if (room := room - (size := batch.nbytes)) < 0:
                     raise InputError(refusal)
                 for row in range(len(batch) if size > limits.LINE_CHARACTERS else 0):
@@ -67,6 +67,15 @@ def read_batches(
                 if number + len(batch) > start:
                     yield batch.slice(max(0, start - number))
                 number += len(batch)
+
+
+def _batch_rows(group: Any) -> int:
+    fitting = _BATCH_BYTES * group.num_rows // (group.total_byte_size or 1)
+    columns = map(group.column, range(group.num_columns))
+    # Each row of a batch may repeat a value that is as large as all of its group's texts.
+    texts = sum(own.total_uncompressed_size for own in columns if "BYTE" in own.physical_type)
+    safe = max(1, limits.ARCHIVE_BYTES // (texts or 1))
+    return int(min(max(fitting, BATCH_ROWS), _MOST_BATCH_ROWS, safe))
 
 
 def _declared_bytes(group: Any) -> int:

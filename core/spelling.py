@@ -26,5 +26,5 @@ def plain_punctuation(text: str) -> str:
 
 def loose(text: str) -> str:
     """Text without the differences of typing: width, case, spacing and a final full stop."""
-    narrow = plain_punctuation(unicodedata.normalize("NFKC", text))
+    narrow = text if text.isascii() else plain_punctuation(unicodedata.normalize("NFKC", text))
     return " ".join(narrow.casefold().split()).removesuffix(".")

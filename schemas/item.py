@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from string import ascii_uppercase
-from typing import Literal
+from typing import Literal, SupportsBytes
 
 from ..core.hashing import digest
 
@@ -69,7 +69,7 @@ class Item:
     license: str | None = None
     meta: str = "{}"
     # Packed float32.
-    embedding: bytes | None = None
+    embedding: SupportsBytes | None = None
     fate: str | None = None
     reason: str | None = None
     twin: str | None = None

@@ -14,8 +14,10 @@ BATCH_TEXTS = 20_000
 
 def item_text(item: Item) -> str:
     """The question and its options, sorted so that their order does not matter."""
-    options = sorted(option for option in item.choices or () if len(option.strip("().")) > 1)
-    return " ".join([*IMAGE_MARKER.sub(" ", item.question).split(), *options])
+    words = IMAGE_MARKER.sub(" ", item.question).split()
+    if item.choices:
+        words += sorted([option for option in item.choices if len(option.strip("().")) > 1])
+    return " ".join(words)
 
 
 def text_batches(items: Sequence[Item]) -> list[list[Item]]:

@@ -5,18 +5,19 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from importlib.util import find_spec
 from math import isqrt
 from threading import Lock
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import BenchloomError
+from ..core.threads import in_parallel
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,9 +36,21 @@ _TRAINING_ITERATIONS = 6
 # Equal vectors fall into one cell, which would be compared pair by pair.
 _MOST_COMPARED = 5000
 _BLOCK_ROWS = 8192
+_TASK_QUERIES = 2048
 _BLOCK_PAIRS = 1 << 23
 _device = ContextVar("device", default="cpu")
-_turn = Lock()
+_turn, _gpu_turn = Lock(), Lock()
+
+
+class VectorRows(Protocol):
+    """An array of vectors, or what reads them from disk as they are asked for."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice | Indices | list[int], /) -> Vectors: ...
 
 
 def _apart_on_macos(function: Callable[P, T]) -> Callable[P, T]:
@@ -126,6 +139,20 @@ def _gpu_resources() -> Any:
     return faiss.StandardGpuResources()
 
 
+@contextmanager
+def _faiss() -> Iterator[Any]:
+    """On one thread, for the reason that `core.threads` gives. A GPU takes one call at a time."""
+    import faiss
+
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        with _gpu_turn if _on_gpu() else nullcontext():
+            yield faiss
+    finally:
+        faiss.omp_set_num_threads(threads)
+
+
 def row_blocks(count: int, size: int = _BLOCK_ROWS) -> Iterator[slice]:
     """For arithmetic whose temporary arrays would otherwise be as large as the pool."""
     return (slice(start, start + size) for start in range(0, count, size))
@@ -147,14 +174,19 @@ def nearest_neighbours(queries: Vectors, among: Vectors, count: int) -> Indices:
 
 
 def _exact(queries: Vectors, among: Vectors, count: int) -> tuple[Vectors, Indices]:
-    import faiss
+    def search(rows: slice) -> tuple[Vectors, Indices]:
+        with _faiss() as faiss:
+            knn = partial(faiss.knn_gpu, _gpu_resources()) if _on_gpu() else faiss.knn
+            distances, found = knn(np.ascontiguousarray(queries[rows]), among, count)
+        return distances, np.asarray(found, np.int64)
 
-    arguments = np.ascontiguousarray(queries), np.ascontiguousarray(among), min(count, len(among))
-    if _on_gpu():
-        distances, rows = faiss.knn_gpu(_gpu_resources(), *arguments)
-    else:
-        distances, rows = faiss.knn(*arguments)
-    return distances, np.asarray(rows, np.int64)
+    among, count = np.ascontiguousarray(among), min(count, len(among))
+    if len(queries) <= _TASK_QUERIES or _on_gpu():
+        return search(slice(None))
+    distances, rows = zip(
+        *in_parallel(search, row_blocks(len(queries), _TASK_QUERIES)), strict=True
+    )
+    return np.vstack(distances), np.vstack(rows)
 
 
 def own_neighbours(vectors: Vectors, count: int) -> tuple[Vectors, Indices]:
@@ -183,8 +215,8 @@ def _by_faiss(vectors: Vectors, count: int) -> tuple[Vectors, Indices]:
     if len(vectors) <= EXACT_UP_TO:
         return _exact_apart(vectors, vectors, count)
     probed = probe_cells(vectors)
-    shares = (search_cells(vectors, probed, own, count) for own in cell_shares(len(vectors)))
-    return nearest_found(len(vectors), count, shares)
+    search = partial(search_cells, vectors, probed, count=count)
+    return nearest_found(len(vectors), count, in_parallel(search, cell_shares(len(vectors))))
 
 
 @_apart_on_macos
@@ -216,17 +248,18 @@ def probe_cells(vectors: Vectors) -> Indices:
 
 @_apart_on_macos
 def search_cells(vectors: Vectors, probed: Indices, share: slice, count: int) -> Found:
-    import faiss
-
-    best, cells = faiss.ResultHeap(len(vectors), count), _cell_count(len(vectors))
+    with _faiss() as faiss:
+        best, cells = faiss.ResultHeap(len(vectors), count), _cell_count(len(vectors))
     pairs = zip(_by_cell(probed[:, :1], cells)[share], _by_cell(probed, cells)[share], strict=True)
     # A cell at a time is a matrix product, which is several times faster than FAISS's own index.
     for members, visitors in pairs:
         compared = members[:_MOST_COMPARED]
         for block in row_blocks(len(visitors) if len(compared) else 0):
             distances, rows = _exact(vectors[visitors[block]], vectors[compared], count)
-            best.add_result_subset(visitors[block], distances, compared[rows])
-    best.finalize()
+            with _faiss():
+                best.add_result_subset(visitors[block], distances, compared[rows])
+    with _faiss():
+        best.finalize()
     visited = np.flatnonzero(best.I[:, 0] >= 0)
     return visited, best.D[visited], best.I[visited]
 
@@ -254,21 +287,23 @@ def kmeans_centres(vectors: Vectors, count: int, seed: int, restarts: int = 1) -
 
 
 def _centres(vectors: Vectors, count: int, **settings: int) -> Vectors:
-    import faiss
-
-    kmeans = faiss.Kmeans(
-        vectors.shape[1], count, min_points_per_centroid=1, gpu=_on_gpu(), **settings
-    )
-    kmeans.train(np.ascontiguousarray(vectors))
+    with _faiss() as faiss:
+        kmeans = faiss.Kmeans(
+            vectors.shape[1], count, min_points_per_centroid=1, gpu=_on_gpu(), **settings
+        )
+        kmeans.train(np.ascontiguousarray(vectors))
     return np.asarray(kmeans.centroids, np.float32)
 
 
-def principal_components(vectors: NDArray[Any], count: int) -> Vectors:
+def principal_components(vectors: VectorRows | NDArray[Any], count: int) -> Vectors:
     """Rounded and with fixed signs, so that the number of threads does not change them."""
-    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
-    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+    blocks = list(row_blocks(len(vectors)))
+    mean = sum(vectors[rows].sum(axis=0, dtype=np.float64) for rows in blocks) / len(vectors)
+    centred = (vectors[rows] - mean for rows in blocks)
+    axes = np.linalg.eigh(sum(own.T @ own for own in centred))[1][:, ::-1][:, :count]
     axes *= np.sign(axes[np.abs(axes).round(6).argmax(axis=0), np.arange(axes.shape[1])])
-    return np.asarray((centred @ axes).round(5), np.float32)
+    projected = [((vectors[rows] - mean) @ axes).round(5) for rows in blocks]
+    return np.vstack(projected, dtype=np.float32)
 
 
 if __name__ == "__main__":

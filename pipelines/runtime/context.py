@@ -1,7 +1,6 @@
 """What every step of a build is given."""
 
 import math
-import os
 import socket
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from ...core.plugins import Plugins, loaded
 from ...core.storage.store import fetched
+from ...core.threads import cores
 from ...models.chat.endpoint import Endpoint
 from ...models.hardware import Hardware
 from ...models.pinning import PinnedModel
@@ -57,9 +57,8 @@ class Context:
     @property
     def threads(self) -> int:
         """This worker's part of its machine's cores."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         neighbours = self.machines.get(socket.gethostname(), 1) if self.machines else self.workers
-        return max(1, (cores or 1) // neighbours)
+        return max(1, cores() // neighbours)
 
     def share_count(self, pieces: int, most: int, models: Mapping[str, Endpoint]) -> int:
         """Into how many shares of up to `most` to cut work that asks these models."""

@@ -101,7 +101,7 @@ def deduplicate(
                 if match.twin in gone and item not in gone
             }
             items = [item for item in items if item.id not in left_out]
-        vectors, search = embedded.text_vectors(items), _knowing(results or ())
+        vectors, search = embedded.text_rows, _knowing(results or ())
         found = separate(items, vectors, thumbnails, settings, carried_over, splits, pinned, search)
         left_out |= {item: (SPLIT_CONFLICT, why) for item, why in found.left_out.items()}
         duplicates = {item: astuple(match) for item, match in found.matches.items()}

@@ -28,7 +28,7 @@ from ...stages.embedding import (
     item_text,
     picture_vectors,
 )
-from ...stages.vectors import Vectors, row_blocks, unit
+from ...stages.vectors import VectorRows, Vectors, row_blocks
 from ...stages.versions.earlier import Earlier
 from ...stages.versions.vectors import (
     DEFINITIONS_ONLY,
@@ -119,20 +119,20 @@ class Embedded:
         return vectors_in((own.entry for own in done if isinstance(own, Encoded)), texts)
 
     def text_vectors(self, items: Sequence[Item]) -> Vectors:
+        return self.text_rows(items)[:]
+
+    def text_rows(self, items: Sequence[Item]) -> VectorRows:
         if self.plan.given:
-            return self._given_vectors(items)
+            return self.plan.ingested.embeddings().of([item.id for item in items])
         texts, reused = list(map(item_text, items)), self.plan.reused.get("text", {})
         by_text = self.lookup("text", texts)
         if reused and (stored := self.plan.stored()):
             by_text |= {item_text(i): stored.text(reused[i.id]) for i in items if i.id in reused}
         return np.stack([by_text[text] for text in texts])
 
-    def _given_vectors(self, items: Sequence[Item]) -> Vectors:
-        return self.plan.ingested.embeddings().of([item.id for item in items])
-
-    def item_vectors(self, items: Sequence[Item]) -> Vectors:
+    def item_rows(self, items: Sequence[Item]) -> VectorRows:
         if self.plan.given:
-            return unit(own := self._given_vectors(items), own)
+            return self.text_rows(items)
         texts, pictured = (self.plan.reused.get(kind, {}) for kind in ("text", "image"))
         stored = self.plan.stored() if texts or pictured else None
         known = {item: stored.picture(old) for item, old in pictured.items()} if stored else {}

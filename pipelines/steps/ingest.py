@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...core.hashing import digest, file_digest
+from ...core.hashing import digest
 from ...core.storage.store import overlapped
 from ...schemas.decisions import read_decisions
 from ...schemas.item import Fate, Item
@@ -34,15 +35,8 @@ from ...stages.sources.rejections import (
 from ...stages.sources.shuffle import shuffle_options
 from ..runtime.cache import CacheEntry, code_digest
 from ..runtime.context import Context
-from .given_vectors import GivenVectors, given_vectors
-from .item_files import (
-    EMBEDDINGS,
-    ITEMS,
-    glance,
-    held_items,
-    load_items,
-    save_items,
-)
+from .given_vectors import GivenVectors, given_vectors, move_embeddings
+from .item_files import ITEMS, glance, held_items, load_items, save_items
 from .outputs import (
     BLOBS,
     CHECKS,
@@ -164,12 +158,13 @@ def made_with_blobs(
 
 
 def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> None:
+    embeddings = move_embeddings(result.items, folder)
     # The items of one picture go to one shard, which then decodes it once.
-    items = sorted(result.items, key=lambda i: (i.media[0].key if i.media else "", i.id))
+    items = sorted(result.items, key=attrgetter("id"))
+    items.sort(key=lambda item: item.media[0].key if item.media else "")
     starts = range(0, len(items), _SHARD_ITEMS)
     for number, start in enumerate(starts):
-        shard = items[start : start + _SHARD_ITEMS]
-        save_items(folder / f"{number}.parquet", shard, folder / f"{number}{EMBEDDINGS}")
+        save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])
     typed = (kind.columns(own) for kind, own in by_kind(items).items())
     own = typed if result.extras is None else [result.extras]
     for name, path in result.tables.items():
@@ -177,7 +172,7 @@ def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> No
     if extras := [table for table in own if table is not None]:
         joined = pa.concat_tables(extras, promote_options="default")
         pq.write_table(joined, folder / "extras.parquet")
-    READ.save(folder, Read(inputs, result.notes, len(items), len(starts)))
+    READ.save(folder, Read(inputs, result.notes, len(items), len(starts), embeddings))
 
 
 def shards_of(context: Context, index: int, entry: CacheEntry) -> Iterator[Shard]:
@@ -208,8 +203,7 @@ def check(context: Context, shard: Shard) -> Iterator[Checked]:
             shuffled = shuffle_options(items, shuffling)
             decided += apply_decisions(shuffled, decisions, context.review_file)
         # Later stages key on this entry, which therefore has to stand for the embeddings too.
-        vectors = file.with_name(f"{shard.number}{EMBEDDINGS}")
-        brought = file_digest(vectors) if vectors.exists() else None
+        brought = READ.load(shard.read).embeddings
         CHECKS.save(folder, Checks(decided, sorted(filter(None, hashes.values())), brought))
         MEDIA_FILES.save(folder, named)
         BLOBS.save(folder, sorted(blobs.stored))

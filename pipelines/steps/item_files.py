@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ...schemas.item import Item, Medium
 from ..runtime.cache import CacheEntry
 
-ITEMS, EMBEDDINGS = "items.parquet", ".embeddings.arrow"
+ITEMS = "items.parquet"
 
 _TEXTS = pa.list_(pa.string())
 # Locations are file names, which need not be valid text.
@@ -35,14 +35,11 @@ _REPETITIVE = "source part answer answer_type scoring category license meta".spl
 _held: dict[tuple[CacheEntry, ...], dict[tuple[CacheEntry, ...], list[Item]]] = {}
 
 
-def save_items(path: Path, items: Sequence[Item], embeddings: Path | None = None) -> None:
-    """With `embeddings`, those go to that file if there are any, as they are most of the size."""
-    columns = {name: list(map(attrgetter(name), items)) for name in _SCHEMA.names}
-    if embeddings and any(columns["embedding"]):
-        own = pa.table({name: columns[name] for name in ("id", "embedding")}).drop_null()
-        with pa.ipc.new_file(embeddings, own.schema) as file:
-            file.write_table(own)
-        columns["embedding"] = [None] * len(items)
+def save_items(path: Path, items: Sequence[Item]) -> None:
+    rows = list(map(attrgetter(*_SCHEMA.names), items))
+    columns: dict[str, Any] = dict.fromkeys(_SCHEMA.names, ())
+    columns |= zip(_SCHEMA.names, zip(*rows, strict=True), strict=False)
+    columns["embedding"] = [own and bytes(own) for own in columns["embedding"]]
     columns["media"] = [
         [
             (
@@ -55,6 +52,8 @@ def save_items(path: Path, items: Sequence[Item], embeddings: Path | None = None
             )
             for m in item.media
         ]
+        if item.media
+        else ()
         for item in items
     ]
     pq.write_table(pa.table(columns, _SCHEMA), path, use_dictionary=False, write_statistics=False)

@@ -17,6 +17,8 @@ class Read:
     notes: list[str]
     items: int
     shards: int
+    # The hash of the embeddings that the items brought.
+    embeddings: str | None
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Checks:
     # The items that a decision was applied to, and the hashes of all media.
     decided: list[str]
     media: list[str]
-    # The hash of the embeddings that the items brought.
+    # As in `Read`.
     embeddings: str | None
 
 

@@ -21,7 +21,7 @@ from ...stages.versions.lock import Lock
 from ...stages.versions.selection import carried_places, with_remarks
 from ..runtime.context import Context
 from . import rules, versions
-from .outputs import DROPPED, FIDELITY, FIXED_SPLITS, GROUPS, RULING, SELECTION, SPLITS, VOTING
+from .outputs import DROPPED, FIDELITY, FIXED_SPLITS, RULING, SELECTION, SPLITS, VOTING
 from .state import Build
 
 
@@ -39,7 +39,7 @@ def select(context: Context, build: Build) -> Iterator[Build]:
         pool = Pool(
             [item.id for item in items],
             [assignments[item.id].dimension for item in items],
-            build.embedded.item_vectors(items),
+            build.embedded.item_rows(items),
             item_traits(items),
             [dimension.name for dimension in dimensions.dimensions],
             dimensions.other,
@@ -81,9 +81,10 @@ def _carried(
     if rejected := [item for item in build.reviewed_out() if item.id in released]:
         # Beside an item with pictures, so that all vectors have the pool's length.
         pictured = [item for item in items if item.pictures][:1]
-        vectors = build.embedded.item_vectors([*rejected, *pictured])[:, : pool.vectors.shape[1]]
-        vacant = {item.id: vector for item, vector in zip(rejected, vectors, strict=False)}
-    groups, fixed = GROUPS.load(build.deduplicated), FIXED_SPLITS.load(build.deduplicated)
+        vectors = build.embedded.item_rows([*rejected, *pictured])[: len(rejected)]
+        vectors = vectors[:, : pool.embeddings.shape[1]]
+        vacant = {item.id: vector for item, vector in zip(rejected, vectors, strict=True)}
+    groups, fixed = build.groups(), FIXED_SPLITS.load(build.deduplicated)
     splits = {item: fixed[groups[item]] for item in pool.ids if groups[item] in fixed}
     reviewed = {item.id for item in items if item.review}
     rebalance = versions.use_of(build.ingested.basis).rebalance
@@ -116,8 +117,8 @@ def split(context: Context, build: Build) -> Iterator[Build]:
     recipe, seed = context.recipe, context.recipe.seed
 
     def compute(folder: Path) -> None:
-        kept = SELECTION.load(build.selected).weights
-        groups, assignments = GROUPS.load(build.deduplicated), build.assignments()
+        kept = build.selection().weights
+        groups, assignments = build.groups(), build.assignments()
         fixed, ruling, ruled = FIXED_SPLITS.load(build.deduplicated), Ruling(), {}
         if recipe.split_rules:
             items = [item for item in build.pool() if item.id in kept]

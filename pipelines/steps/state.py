@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from ...schemas.dimensions import Assignment, DimensionSet
 from ...schemas.item import Fate, Item
 from ...stages.dimensions.questions import bare_questions
 from ...stages.release.contents import Contents
+from ...stages.selection.select import Selection
 from ...stages.versions.carried_over import CarriedOver
-from ..runtime.cache import CacheEntry
+from ..runtime.cache import CacheEntry, Output
 from ..runtime.context import Context
 from . import outputs, versions
 from .embed import Embedded
 from .ingest import Ingested
 from .item_files import forget_pool
 
+T = TypeVar("T")
 _UNSET = CacheEntry(Path("unset"), "")
 
 
@@ -25,6 +28,7 @@ class _Loaded:
     items: list[Item] | None = None
     questions: dict[str, str] | None = None
     contents: Contents | None = None
+    outputs: dict[tuple[str, CacheEntry], Any] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[type["_Loaded"], tuple[()]]:
         return _Loaded, ()
@@ -66,6 +70,17 @@ class Build:
             self._loaded.items = self.ingested.items()
         return self._loaded.items
 
+    def _once(self, output: Output[T], entry: CacheEntry) -> T:
+        if (key := (output.name, entry)) not in self._loaded.outputs:
+            self._loaded.outputs[key] = output.load(entry)
+        return cast(T, self._loaded.outputs[key])
+
+    def groups(self) -> dict[str, str]:
+        return self._once(outputs.GROUPS, self.deduplicated)
+
+    def selection(self) -> Selection:
+        return self._once(outputs.SELECTION, self.selected)
+
     def usable(self) -> list[Item]:
         return [item for item in self.items() if item.fate is None]
 
@@ -94,7 +109,7 @@ class Build:
 
     def assignments(self) -> dict[str, Assignment]:
         """Items with equal votes share one object."""
-        stored = outputs.VOTES.load(self.voted)
+        stored = self._once(outputs.VOTES, self.voted)
         distinct = list(map(Assignment.model_validate_json, stored.distinct))
         return {item: distinct[number] for item, number in stored.numbers.items()}
 
@@ -110,7 +125,7 @@ class Build:
     def _with_fates(self, items: list[Item]) -> Contents:
         dropped, voting = outputs.DROPPED.load(self.deduplicated), outputs.VOTING.load(self.voted)
         duplicates, left_out, failures = dropped.duplicates, dropped.left_out, voting.failures
-        selection = outputs.SELECTION.load(self.selected)
+        selection = self.selection()
         for item in items:
             # A duplicate has no twin in the pool if that got no label, and shares its fate.
             voted = duplicates[item.id][0] if item.id in duplicates else item.id
@@ -130,7 +145,7 @@ class Build:
                 item.fate, item.reason = Fate.KEPT.value, selection.reasons.get(item.id)
             elif item.id in selection.reasons:
                 item.fate, item.reason = Fate.NOT_SELECTED.value, selection.reasons[item.id]
-        groups, splits = outputs.GROUPS.load(self.deduplicated), outputs.SPLITS.load(self.split)
+        groups, splits = self.groups(), outputs.SPLITS.load(self.split)
         dimensions = self.dimensions()
         dimensions.agreement = voting.agreement or dimensions.agreement
         drawn = (selection.weights, splits, selection.draw_order, selection.strata)

@@ -23,7 +23,7 @@ from ..runtime.context import Context
 from . import locking, versions
 from .ingest import table_files
 from .item_files import ITEMS
-from .outputs import AUDIT, GENERATED, READ, RULING, SELECTION, VALIDATION, VOTING, Generated
+from .outputs import AUDIT, GENERATED, READ, RULING, VALIDATION, VOTING, Generated
 from .state import Build
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def write(
     sources = [*plan.ingested.reads, *build.added]
     steps = filter(None, [plan.ingested.ruled, build.defined, build.voted, build.audited])
     made, said = ([GENERATED.load_or(e, Generated()) for e in own] for own in (sources, steps))
-    voting, selection = VOTING.load(build.voted), SELECTION.load(build.selected)
+    voting, selection = VOTING.load(build.voted), build.selection()
     warnings = [*plan.ingested.notes(recipe.all_sources), *plan.notes, *contents.labelling_notes()]
     warnings += (note for part in (*said, *made) for note in part.notes)
     inputs = {source.name: plan.ingested.inputs(at) for at, source in enumerate(recipe.all_sources)}
@@ -142,7 +142,7 @@ def write(
         approximate=selection.approximate and METHODS[recipe.select.method].is_sample,
         extends=extends,
     )
-    vectors, written = build.embedded.item_vectors(contents.pool), list(results or ())
+    vectors, written = build.embedded.item_rows(contents.pool), list(results or ())
     pull_files(shard.path for shard in written)
     manifest = write_release(
         context.out, contents, provenance, vectors, _extras(build), extra, written

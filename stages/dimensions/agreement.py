@@ -63,24 +63,27 @@ def voter_agreement(
     assignments: Mapping[str, Assignment], names: Sequence[str], first: int
 ) -> Agreement:
     """`names` tell votes from failures. Kappa is over the items that had the `first` voters."""
-    valid, polls = set(names), [a.votes for a in assignments.values() if a.votes]
-    cast = [[vote for vote in votes if vote in valid] for votes in polls]
-    panels = [v[:first] for v in polls if len(v) >= first and valid.issuperset(v[:first])]
+    valid, polls = set(names), Counter(tuple(a.votes) for a in assignments.values() if a.votes)
+    cast = [([vote for vote in votes if vote in valid], n) for votes, n in polls.items()]
+    whole = {v: v[:first] for v in polls if len(v) >= first and valid.issuperset(v[:first])}
+    panels = [whole[votes] for votes in polls.elements() if votes in whole]
     return Agreement(
-        items=len(cast),
-        votes=sum(map(len, cast)),
-        unanimous=sum(len(set(votes)) == 1 for votes in cast),
+        items=polls.total(),
+        votes=sum(n * len(votes) for votes, n in cast),
+        unanimous=sum(n for votes, n in cast if len(set(votes)) == 1),
         ties=sum(assignment.tie for assignment in assignments.values()),
-        unasked=len(assignments) - len(polls),
+        unasked=len(assignments) - polls.total(),
         fleiss_kappa=fleiss_kappa(panels) if first > 1 and panels else None,
         fleiss_voters=first,
     )
 
 
 def fleiss_kappa(panels: Sequence[Sequence[str]]) -> float | None:
-    size = len(panels[0])
-    pairs = sum(count * (count - 1) for panel in panels for count in Counter(panel).values())
-    totals = Counter(vote for panel in panels for vote in panel)
+    size, pairs, totals = len(panels[0]), 0, Counter[str]()
+    for panel, items in Counter(map(tuple, panels)).items():
+        for vote, count in Counter(panel).items():
+            pairs += items * count * (count - 1)
+            totals[vote] += items * count
     chance = sum(count**2 for count in totals.values()) / totals.total() ** 2
     return _beyond_chance(pairs / (len(panels) * size * (size - 1)), chance)
 

@@ -1,42 +1,46 @@
 """The pool's distinct questions, with all that key-less voters may know of them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import ThreadpoolController
 
+from ...core.threads import cached_property
 from ...schemas.item import Item
 from ..embedding import item_text
 from ..vectors import Indices, Vectors, nearest_neighbours, unit
+from .word_vectors import word_vectors
 
 _COMPONENTS = 128
 _RIDGE = 5
 _NEIGHBOURS, _MOST_SAMPLED = 10, 2500
-_MOST_TERMS = 20_000
-_LONGEST_TEXT = 2000
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[?$=]")
 _NUMBER = re.compile(
     r"[-+$]?\d[\d.,/]*\s?[^\W\d]{0,12}%?|zero|one|two|three|four|five|six|seven|eight|nine|ten"
     r"|eleven|twelve|\w+teen",
     re.IGNORECASE,
 )
 _LIBRARIES = ThreadpoolController()
+_is_limited = ContextVar("is_limited", default=False)
 
 
 @contextmanager
 def on_one_thread() -> Iterator[None]:
     """BLAS rounds differently on more threads, and that would now and then change a vote."""
-    with _LIBRARIES.limit(limits=1, user_api="blas"):
+    if _is_limited.get():
+        # The limit is the whole process's, and other threads may be at work under it.
         yield
+        return
+    token = _is_limited.set(True)
+    try:
+        with _LIBRARIES.limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _is_limited.reset(token)
 
 
 @dataclass(frozen=True)
@@ -124,35 +128,13 @@ def build_corpus(items: Sequence[Item], evidence: Evidence) -> Corpus:
         first.setdefault(keys[at], at)
     number = {key: row for row, key in enumerate(first)}
     own = [items[at] for at in first.values()]
+    whole = vectors[list(first.values())]
+    is_whole = evidence.question_vectors == evidence.item_vectors
     return Corpus(
         items=own,
         weights=np.bincount([number[key] for key in keys]).astype(np.int64),
         texts=[evidence.questions[item.id] for item in own],
-        meaning=evidence.question_vectors(own),
-        embeddings=vectors[list(first.values())],
+        meaning=whole if is_whole else evidence.question_vectors(own),
+        embeddings=whole,
         row_of={item.id: number[key] for item, key in zip(items, keys, strict=True)},
     )
-
-
-def _terms(text: str) -> list[str]:
-    """Words, word pairs, and the opening, which says most about what is asked."""
-    words = ["0" if w.isdigit() else w for w in _TOKEN.findall(text[:_LONGEST_TEXT].casefold())]
-    openings = ("^" + " ".join(words[:length]) for length in (1, 2, 3))
-    return [*words, *map(" ".join, pairwise(words)), *openings]
-
-
-def word_vectors(
-    texts: Sequence[str], fewest: int = 1
-) -> tuple[Any, Callable[[Sequence[str]], Any]]:
-    """TF-IDF of the terms that `fewest` of the texts have, and a function for further texts."""
-    split = list(map(_terms, texts))
-    counts = Counter(term for own in split for term in dict.fromkeys(own))
-    common = (term for term, count in counts.most_common(_MOST_TERMS) if count >= fewest)
-    # The empty term matches nothing; it keeps a pool with no recurring word from having no column.
-    terms = sorted(common) or [""]
-    tfidf = TfidfVectorizer(analyzer=iter, vocabulary=terms, sublinear_tf=True, dtype=np.float32)
-    return tfidf.fit_transform(split), partial(_transformed, tfidf)
-
-
-def _transformed(tfidf: Any, texts: Sequence[str]) -> Any:
-    return tfidf.transform(map(_terms, texts))

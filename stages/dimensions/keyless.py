@@ -3,18 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
 from ...core.hashing import digest
+from ...core.threads import cached_property, in_parallel
 from ...schemas.dimensions import OTHER, Assignment, Dimension, DimensionSet, own_other
 from ...schemas.item import Item
 from ..embedding import text_batches
 from ..vectors import Vectors
 from .agreement import person_labels
 from .catalogue import Catalogue
-from .corpus import Corpus, Evidence, build_corpus
+from .corpus import Corpus, Evidence, build_corpus, on_one_thread
 from .teaching import Lesson, catalogue_voters, items_like_definitions, lesson_of
 from .voters import Topic, Voters, count_votes
 
@@ -34,6 +35,8 @@ _CLAIMED_SHARE, _MEANT_SHARE = 0.02, 0.5
 _FEWEST_ALTERNATIVES = 8
 # Of the items with an earlier label, this many are shown beside those that need one.
 _MOST_KNOWN = 4000
+# Python does half of a batch's work, so more threads would only hold more of them in memory.
+_BATCHES_AT_ONCE = 2
 
 
 @dataclass
@@ -47,10 +50,11 @@ class Labels:
         return self
 
 
+@on_one_thread()
 def joined(parts: Iterable["Batch | Labels"]) -> Labels:
     """Of two labels for one item, the later counts."""
     labels = Labels()
-    for own in (part.labels() for part in parts):
+    for own in in_parallel(lambda part: part.labels(), parts, _BATCHES_AT_ONCE):
         labels.assignments |= own.assignments
         labels.chances |= own.chances
     return labels
@@ -87,15 +91,18 @@ class Batch:
         shares = np.bincount(winners, minlength=len(names)) / len(winners)
         least = np.where(shares < _RARE_SHARE, _RARE_CONFIDENCE, LEAST_CONFIDENCE)[winners]
         winners = np.where(mean[np.arange(len(mean)), winners] < least, other, winners)
-        assignments = [
-            Assignment(
-                dimension=names[winner],
-                votes=[names[vote] for vote in own],
-                tie=bool(tie),
-                confidence=min(round(float(chance[winner]), 2), _TRUST_OWN),
+
+        @cache
+        def assignment(winner: int, tie: int, confidence: float, *own: int) -> Assignment:
+            named = [names[vote] for vote in own]
+            return Assignment(
+                dimension=names[winner], votes=named, tie=bool(tie), confidence=confidence
             )
-            for winner, own, tie, chance in zip(winners, votes, ties, mean, strict=True)
-        ]
+
+        won = mean[np.arange(len(mean)), winners].tolist()
+        confidences = [min(round(own, 2), _TRUST_OWN) for own in won]
+        columns = winners.tolist(), ties.tolist(), confidences, *votes.T.tolist()
+        assignments = list(map(assignment, *columns))
         rows = {item: self.corpus.row_of[item] for item in self.due}
         return Labels(
             {item: assignments[row] for item, row in rows.items()},

@@ -7,8 +7,9 @@ import numpy as np
 from ...schemas.dimensions import Dimension
 from ..vectors import Vectors, unit
 from .catalogue import Catalogue
-from .corpus import Corpus, Evidence, word_vectors
+from .corpus import Corpus, Evidence
 from .teaching import catalogue_voters, description, items_like_definitions
+from .word_vectors import word_vectors
 
 # The likeness from which a definition stands for an entry.
 _MATCH = 0.45

@@ -10,8 +10,9 @@ from ...schemas.dimensions import OTHER, Dimension, DimensionSet
 from ...schemas.item import Item
 from ..vectors import Indices, Vectors
 from .catalogue import Catalogue
-from .corpus import Corpus, Evidence, word_vectors
+from .corpus import Corpus, Evidence
 from .voters import Example, Topic, Voters
+from .word_vectors import word_vectors
 
 # An example counts for less in each of its forms, but for more in all of them.
 _FORM_DISCOUNT = 0.7

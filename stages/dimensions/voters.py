@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
 from ..vectors import Indices, Vectors, nearest_neighbours
-from .corpus import Corpus, answered, on_one_thread, shown, word_vectors
+from .corpus import Corpus, answered, on_one_thread, shown
+from .word_vectors import word_vectors
 
 _WORD_WEIGHT = 0.5
 _RIDGE = 0.4

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.hashing import digest
 from ...schemas.item import Item
 from ...schemas.recipe import Duplicates
-from ..vectors import Indices, Vectors, own_neighbours
+from ..vectors import Indices, VectorRows, Vectors, own_neighbours
 from .context import Contexts
 from .groups import assign_groups, picture_identities, shown
 from .likeness import Asked, is_beyond_doubt
@@ -47,7 +47,7 @@ class _Form(NamedTuple):
 
 def find_duplicates(
     items: Sequence[Item],
-    vectors: Vectors,
+    vectors: VectorRows,
     thumbnails: Mapping[str, bytes],
     settings: Duplicates,
     search: Search = own_neighbours,
@@ -137,7 +137,7 @@ class _Judge:
         self,
         items: Sequence[Item],
         forms: Sequence[_Form],
-        vectors: Vectors,
+        vectors: VectorRows,
         settings: Duplicates,
         search: Search,
     ) -> None:
@@ -211,12 +211,13 @@ class _Judge:
         close = distances <= 2 - 2 * (self.settings.threshold - _TYPO_SLACK) + _ROUNDING
         for query, place in np.argwhere(close & (rows < np.arange(len(block))[:, None])).tolist():
             at, earlier = block[query], block[rows[query, place]]
-            if at not in found and earlier not in found and (why := self._verdict(at, earlier)):
-                found[at] = earlier, why
+            if at not in found and earlier not in found:
+                cosine = float(vectors[query] @ vectors[rows[query, place]])
+                if why := self._verdict(at, earlier, cosine):
+                    found[at] = earlier, why
         return found
 
-    def _verdict(self, at: int, earlier: int) -> str | None:
-        cosine = float(self.vectors[at] @ self.vectors[earlier])
+    def _verdict(self, at: int, earlier: int, cosine: float) -> str | None:
         if cosine < self.settings.threshold - _TYPO_SLACK:
             return None
         form, other = self.forms[at], self.forms[earlier]

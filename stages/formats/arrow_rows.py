@@ -4,6 +4,7 @@ import json
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +86,11 @@ def _cells(column: Any, packed: bool) -> list[Any]:
         and not column.null_count
         and not pc.list_flatten(column).null_count
     ):
-        rows = column.to_numpy(zero_copy_only=False)
-        if packed and not pa.types.is_float16(column.type.value_type):
-            return [array(row.dtype.char, row.tobytes()) for row in rows]
-        return [row.tolist() for row in rows]
+        numbers = pc.list_flatten(column).to_numpy()
+        is_packed = packed and not pa.types.is_float16(column.type.value_type)
+        flat = array(numbers.dtype.char, numbers.tobytes()) if is_packed else numbers.tolist()
+        ends = accumulate(pc.list_value_length(column).to_pylist(), initial=0)
+        return [flat[start:end] for start, end in pairwise(ends)]
     if pa.types.is_float32(column.type):
         # By its digits: as a double, the answer 0.1 would be 0.10000000149.
         column = column.cast(pa.string()).cast(pa.float64())

@@ -19,7 +19,7 @@ KEY = "_key"
 EVERY_KEY = "*"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     """One record, or with `problem` the raw text of one that could not be parsed."""
 

@@ -16,7 +16,7 @@ from ...schemas.item_layout import CARD_SIDE, as_jpeg, card_of
 from ...schemas.item_pictures import picture_bytes
 from ...schemas.release import Manifest
 from ..fidelity.files import plot
-from ..vectors import Vectors, unit
+from ..vectors import VectorRows, row_blocks, unit
 from .contents import Contents
 
 _SAMPLES_PER_DIMENSION = 4
@@ -36,7 +36,7 @@ class Heatmap:
 def render_report(
     manifest: Manifest,
     contents: Contents,
-    vectors: Vectors,
+    vectors: VectorRows,
     findings: list[dict[str, Any]],
     audit: Audit,
 ) -> str:
@@ -63,8 +63,8 @@ def render_report(
         repeats=_tally(
             sources, sources, ((i.source, by_id[str(i.twin)].source) for i in duplicates)
         ),
-        shared_groups=_shared_groups(sources, contents),
-        likeness=_likeness(sources, contents, vectors),
+        shared_groups=sources[1:] and _shared_groups(sources, contents),
+        likeness=sources[1:] and _likeness(sources, contents, vectors),
         margins=sorted(
             Counter((max(map(a.votes.count, a.votes)), len(a.votes)) for a in voted).items(),
             key=lambda row: (-row[0][0] / row[0][1], row[0]),
@@ -138,11 +138,13 @@ def _shared_groups(sources: list[str], contents: Contents) -> Heatmap:
     return _tally(sources, sources, pairs)
 
 
-def _likeness(sources: list[str], contents: Contents, vectors: Vectors) -> Heatmap:
-    owners = np.array([item.source for item in contents.pool])
-    means = unit(
-        np.stack([vectors.sum(axis=0, where=(owners == source)[:, None]) for source in sources])
+def _likeness(sources: list[str], contents: Contents, vectors: VectorRows) -> Heatmap:
+    owners = np.array([item.source for item in contents.pool], object)
+    sums = (
+        (owners[rows] == np.array(sources, object)[:, None]) @ vectors[rows].astype(np.float64)
+        for rows in row_blocks(len(owners))
     )
+    means = unit(np.sum(list(sums), axis=0))
     cells: Any = (means @ means.T).astype(float).round(2).tolist()
     return Heatmap(sources, sources, cells)
 

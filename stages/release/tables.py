@@ -17,7 +17,7 @@ from ...core.parquet import read_rows
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import picture_bytes, picture_file
 from ...schemas.release import DATA_FOLDER, HELD, ITEM_SCHEMA, VECTOR_SCHEMA, table_file
-from ..vectors import Vectors
+from ..vectors import VectorRows, Vectors
 from .contents import Contents
 
 # In `images`, a Medium may stand for the bytes of a picture until its row group is written.
@@ -165,7 +165,7 @@ def _runs(rows: Iterable[Row], most_bytes: int, most_rows: int) -> Iterator[list
         yield run
 
 
-def write_vectors(path: Path, ids: Sequence[str], vectors: Vectors, traits: Vectors) -> None:
+def write_vectors(path: Path, ids: Sequence[str], vectors: VectorRows, traits: Vectors) -> None:
     with pq.ParquetWriter(path, VECTOR_SCHEMA, **_UNPACKED) as writer:
         for start in range(0, len(ids), _VECTOR_ROWS):
             rows = slice(start, start + _VECTOR_ROWS)

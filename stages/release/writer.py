@@ -19,7 +19,7 @@ from ...schemas.release import DIMENSIONS, LEDGER, MANIFEST, REPORT, VECTORS, Ma
 from ...schemas.rules import RuleCount
 from ..fidelity.files import fidelity_files
 from ..selection.pool import item_traits
-from ..vectors import Vectors
+from ..vectors import VectorRows
 from .card import built_facts, card_files
 from .contents import Contents, ExtraTables, fate_counts, reason_counts
 from .placement import replacing
@@ -63,7 +63,7 @@ def write_release(
     out: Path,
     contents: Contents,
     provenance: Provenance,
-    vectors: Vectors,
+    vectors: VectorRows,
     extras: Sequence[pa.Table],
     extra: ExtraTables,
     written: Sequence[WrittenShard] = (),

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import BenchloomError
-from ...core.hashing import derived_seed
-from ..vectors import Indices, Vectors, kmeans_centres, nearest_neighbours
+from ...core.hashing import bytes_digest, derived_seed
+from ...core.threads import in_parallel
+from ..vectors import Indices, Vectors, kmeans_centres, nearest_neighbours, row_blocks
 from .pool import Pool
 from .spread import SpreadDesign
 
@@ -19,9 +21,9 @@ _ITERATIONS = 10
 def nearest_to_centres(vectors: Vectors, count: int, seed: int) -> Indices:
     """Exactly `count` different rows, one for each K-Means cluster as far as there are clusters."""
     shuffled = np.random.default_rng(seed).permutation(len(vectors))
-    copies: dict[bytes, list[int]] = defaultdict(list)
+    copies: dict[str, list[int]] = defaultdict(list)
     for row in shuffled.tolist():
-        copies[vectors[row].tobytes()].append(row)
+        copies[bytes_digest(vectors[row].tobytes())].append(row)
     if len(copies) <= count:
         # Every distinct vector once, then every one a second time, and so on.
         turns = sorted(
@@ -31,14 +33,15 @@ def nearest_to_centres(vectors: Vectors, count: int, seed: int) -> Indices:
         )
         return np.array([row for _, _, row in turns[:count]], np.int64)
     distinct = np.array([rows[0] for rows in copies.values()], np.int64)
-    points = vectors[distinct]
-    return distinct[_nearest_of_each(points, kmeans_centres(points, count, seed))]
+    vectors = vectors[distinct]
+    return distinct[_nearest_of_each(vectors, kmeans_centres(vectors, count, seed))]
 
 
 def _nearest_of_each(points: Vectors, centres: Vectors) -> Indices:
     clusters = nearest_neighbours(points, centres, 1)[:, 0]
     # Rounded, so that the seed and not rounding error chooses between two equally near points.
-    distances = np.linalg.norm(points - centres[clusters], axis=1).round(4)
+    gaps = (points[rows] - centres[clusters[rows]] for rows in row_blocks(len(points), 1024))
+    distances = np.concatenate([np.linalg.norm(own, axis=1) for own in gaps]).round(4)
     nearest_first = np.argsort(distances, kind="stable")
     chosen = nearest_first[np.unique(clusters[nearest_first], return_index=True)[1]]
     # Each empty cluster's place goes to the point that the centres cover worst.
@@ -77,6 +80,8 @@ class SelectionMethod:
     reads_results: ClassVar[bool] = False
     # For the ledger, why an item was left out.
     cause: ClassVar[str] = "not chosen"
+    # How many dimensions `choose` may work on at once, each in a thread.
+    _threads: ClassVar[int] = 1
 
     def choose(self, pool: Pool, rows: Indices, quota: int, seed: int) -> Sequence[int] | Indices:
         """`quota` of the pool's `rows`, which are those of one dimension."""
@@ -98,8 +103,9 @@ class SelectionMethod:
     ) -> Indices:
         """`count` subsets of the pool's rows, each with its dimensions in the pool's order."""
 
-        def chosen(name: str, rows: Indices, seed: int) -> Indices:
-            quota, own_seed = quotas[name], derived_seed(seed, "select", name)
+        def chosen(task: tuple[int, str]) -> Indices:
+            rows, quota = pool.members[name := task[1]], quotas[name]
+            own_seed = derived_seed(seed + task[0], "select", name)
             method = Random() if quota in (0, len(rows)) else self
             found = np.asarray(method.choose(pool, rows, quota, own_seed), np.int64)
             if found.shape != (quota,) or len(np.intersect1d(found, rows)) != quota:
@@ -109,9 +115,8 @@ class SelectionMethod:
                 )
             return found
 
-        members = pool.members.items()
-        subsets = ([chosen(name, rows, seed + at) for name, rows in members] for at in range(count))
-        return np.array(list(map(np.concatenate, subsets)))
+        parts = in_parallel(chosen, product(range(count), pool.members), self._threads)
+        return np.concatenate(list(parts)).reshape(count, -1)
 
 
 class Random(SelectionMethod):
@@ -123,14 +128,16 @@ class Random(SelectionMethod):
 
 class KMeans(SelectionMethod):
     name, cause = "kmeans", "not the nearest to a K-Means centre"
+    _threads = 64
 
     def choose(self, pool: Pool, rows: Indices, quota: int, seed: int) -> Indices:
-        return rows[nearest_to_centres(pool.vectors[rows], quota, seed)]
+        return rows[nearest_to_centres(pool.embeddings[rows], quota, seed)]
 
     def choose_beside(
         self, pool: Pool, rows: Indices, kept: Indices, quota: int, seed: int
     ) -> Indices:
-        return rows[nearest_to_free_centres(pool.vectors[rows], pool.vectors[kept], quota, seed)]
+        vectors = pool.embeddings
+        return rows[nearest_to_free_centres(vectors[rows], vectors[kept], quota, seed)]
 
 
 class Spread(SelectionMethod):

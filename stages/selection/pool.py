@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...schemas.item import Item
 from ...schemas.kinds import kind_of
 from ...schemas.selection import Select
-from ..vectors import Indices, Vectors, principal_components
+from ..vectors import Indices, VectorRows, Vectors, principal_components
 from .quotas import allocate
 
 _EMBEDDING_COMPONENTS = 32
@@ -51,11 +51,16 @@ def _digits(text: str) -> int:
 class Pool:
     ids: Sequence[str]
     labels: Sequence[str]
-    vectors: Vectors
+    embeddings: VectorRows
     traits: Vectors
     # With those that no item belongs to.
     dimensions: Iterable[str]
     other: str | None
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        """For a plug-in, all of them in memory."""
+        return self.embeddings[:]
 
     @cached_property
     def members(self) -> dict[str, Indices]:
@@ -70,12 +75,14 @@ class Pool:
 
     def only(self, rows: Indices) -> "Pool":
         ids, labels = ([values[row] for row in rows] for values in (self.ids, self.labels))
-        return Pool(ids, labels, self.vectors[rows], self.traits[rows], self.dimensions, self.other)
+        return Pool(
+            ids, labels, self.embeddings[rows], self.traits[rows], self.dimensions, self.other
+        )
 
     def quotas(self, settings: Select, seed: int) -> dict[str, int]:
         # The root mean square distance from the dimension's centre.
         spreads = {
-            name: float(np.sqrt(self.vectors[rows].var(axis=0).sum()))
+            name: float(np.sqrt(self.embeddings[rows].var(axis=0).sum()))
             for name, rows in self.members.items()
             if len(rows) and settings.allocation == "adaptive"
         }
@@ -86,7 +93,7 @@ class Pool:
         traits = self.traits.astype(np.float64)
         deviations = traits.std(axis=0)
         standard = (traits - traits.mean(axis=0)) / np.where(deviations > 1e-6, deviations, np.inf)
-        embedding = principal_components(self.vectors, _EMBEDDING_COMPONENTS)
+        embedding = principal_components(self.embeddings, _EMBEDDING_COMPONENTS)
         return np.hstack([_unit_spread(embedding), _unit_spread(standard)])
 
     def features(self, results: NDArray[Any] | None = None) -> Vectors:

@@ -89,7 +89,7 @@ def _without_letters(options: list[str]) -> list[str]:
     return options
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Readings:
     """The option that an answer picks under each format that it fits."""
 

@@ -38,6 +38,12 @@ def is_template(expression: str) -> bool:
     return "{" in expression
 
 
+def plain_column(selector: Selector) -> str | None:
+    """The one field that it names, if it does nothing to the value."""
+    name, is_changed = selector.field, selector.split or selector.take or selector.map is not None
+    return name if isinstance(name, str) and not (is_template(name) or is_changed) else None
+
+
 def field_paths(selector: Selector) -> Iterator[str]:
     """Every field that a selector reads."""
     for expression in expressions(selector):

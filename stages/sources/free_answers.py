@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from ...core.errors import RowError, excerpt
 from ...core.spelling import loose, plain_number
@@ -23,6 +24,7 @@ _SHORT_ANSWER_WORDS = 3
 _OPEN_SHARE = 0.2
 
 
+@lru_cache(maxsize=1024)
 def read_number(written: str, decimal: str | None) -> str | None:
     """The number in its plain spelling; None if it is not one, or could be either of two."""
     # NFKC would turn 2² into 22, so only wide characters and the minus sign are narrowed.

@@ -60,4 +60,4 @@ def assign_ids(drafts: Sequence[Draft], notes: list[str]) -> None:
 
 def _copy_order(namesake: tuple[str, Draft]) -> tuple[object, ...]:
     item = namesake[1].item
-    return item.content_hash, item.meta, item.embedding or b"", item.origin
+    return item.content_hash, item.meta, bytes(item.embedding or b""), item.origin

@@ -1,12 +1,13 @@
 """Make a draft item from a row, by the roles of its columns."""
 
+import sys
 from array import array
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from ...schemas.source_recipe import Selector, Source
 from ..formats.table import Row, column_key
 from .choice_answers import names_options, read_choices, readings
 from .draft import AnswerRules, Draft
-from .fields import FILE, Fields, expressions, field_paths, file_fields
+from .fields import FILE, Fields, expressions, field_paths, file_fields, plain_column
 from .listed_options import listed_options
 from .media import MediaReader
 from .preset_rows import ROW_READERS, PresetRow
@@ -76,6 +77,31 @@ class Mapper:
             column_key, [*expressions(asked), *field_paths(asked)]
         )
 
+    @cached_property
+    def _plain_columns(self) -> dict[str, str] | None:
+        """By role, if each is a column that is taken as it stands."""
+        if self.source.preset or self.source.absent:
+            return None
+        columns = {role: plain_column(own) for role, own in self.roles.items()}
+        return None if None in columns.values() else cast(dict[str, str], columns)
+
+    def _values(self, row: Row, preset: dict[str, Any]) -> Callable[[str], Any]:
+        """What gives the row's value for a role."""
+        if (columns := self._plain_columns) is not None:
+            cells = row.fields
+            own = {role: cells[name] for role, name in columns.items() if name in cells}
+            if len(own) == len(columns):
+                self.found.update(columns.values())
+                return own.get
+        fields = Fields({FILE: self._file_fields, **row.fields}, self.found, row.prefixes)
+        roles, absent = self.roles, self.source.absent
+
+        def value(role: str) -> Any:
+            own = fields.select(roles[role], role) if role in roles else preset.get(role)
+            return _without(own, absent) if absent and role not in _NEVER_ABSENT else own
+
+        return value
+
     def draft(self, row: Row, number: int) -> Draft:
         source = self.source
         item = Item(
@@ -93,15 +119,11 @@ class Mapper:
         return draft
 
     def _fill(self, draft: Draft, row: Row, number: int) -> None:
-        fields = Fields({FILE: self._file_fields, **row.fields}, self.found, row.prefixes)
-        item, own = draft.item, PresetRow(row.fields, self._path, number)
-        preset = ROW_READERS[self.source.preset](own) if self.source.preset else {}
-        roles, absent = self.roles, self.source.absent
-
-        def value(role: str) -> Any:
-            own = fields.select(roles[role], role) if role in roles else preset.get(role)
-            return _without(own, absent) if absent and role not in _NEVER_ABSENT else own
-
+        item, consumed, preset = draft.item, self.consumed, {}
+        if self.source.preset:
+            own = PresetRow(row.fields, self._path, number)
+            preset = ROW_READERS[self.source.preset](own)
+        value = self._values(row, preset)
         item.source_id = _label(value("id"), "id")
         item.license = item.license or preset.get("license")
         # Read only now, so that a row with a bad key has its id in the ledger.
@@ -131,17 +153,21 @@ class Mapper:
         item.category = _label(value("category"), "category")
         if group := _label(value("group"), "group"):
             item.group_keys.append(digest(item.source, "group", group))
-        item.embedding = _embedding(value("embedding"))
-        consumed = self.consumed.union(map(column_key, own.taken)) if own.taken else self.consumed
-        meta = {k: v for k, v in row.fields.items() if column_key(k) not in consumed}
-        meta |= preset.get("meta", {})
+        if (vector := value("embedding")) is not None:
+            item.embedding = self.media.blobs.spool.add(_embedding(vector))
+        if self.source.preset:
+            consumed = consumed.union(map(column_key, own.taken))
+        left = _left_over(tuple(row.fields), consumed)
         added = {"category": item.category, "part": self.part}
-        item.meta = as_json({key: text for key, text in added.items() if text} | meta)
+        meta = {key: text for key, text in added.items() if text}
+        item.meta = as_json(meta | {key: row.fields[key] for key in left} | preset.get("meta", {}))
 
     def _fill_options(self, draft: Draft, value: Any, key: Any) -> dict[str, Any]:
         """Returns what they add to the item's `scoring`."""
         item, scoring, labels = draft.item, {}, None
-        written = key if isinstance(key, list | dict) else as_text(key, "the answer")
+        if value is None and not self._options_in_question:
+            return {}
+        written = key if isinstance(key, (list, dict)) else as_text(key, "the answer")
         if self._options_in_question:
             listing, value = listed_options(item.question), None
             if listing and (
@@ -199,6 +225,11 @@ def consumed_columns(parts: Iterable[dict[str, Selector]]) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=256)
+def _left_over(columns: tuple[str, ...], consumed: frozenset[str]) -> list[str]:
+    return [name for name in columns if column_key(name) not in consumed]
+
+
 def _without(value: Any, absent: list[str] | None) -> Any:
     if absent and isinstance(value, list):
         return [_without(own, absent) for own in value]
@@ -215,6 +246,8 @@ def _is_keyed(options: Any, key: str, absent: Container[str]) -> bool:
 
 
 def _texts(value: Any) -> list[str]:
+    if value is None or type(value) is str:
+        return [text] if (text := as_text(value, "the answer")) else []
     return [text for entry in _listed(value) if (text := as_text(_unwrapped(entry), "the answer"))]
 
 
@@ -240,21 +273,23 @@ def _question(value: Any, hint: Any) -> str:
     lines = [text for part in _listed(value) if (text := as_text(part, "the question"))]
     if not lines:
         raise RowError("no_question", "the question is empty; fill it in")
-    hints = (as_text(part, "the hint") for part in _listed(hint) if isinstance(part, str))
-    lines = [*filter(None, hints), *lines]
-    return IMAGE_MARKER.sub(lambda match: f"<image {int(match[1])}>", "\n".join(lines))
+    if hint is not None:
+        hints = (as_text(part, "the hint") for part in _listed(hint) if isinstance(part, str))
+        lines = [*filter(None, hints), *lines]
+    text = "\n".join(lines)
+    return IMAGE_MARKER.sub(lambda own: f"<image {int(own[1])}>", text) if "<" in text else text
 
 
-def _embedding(value: Any) -> bytes | None:
-    if value is None:
-        return None
+def _embedding(value: Any) -> bytes:
+    if type(value) is array and value.typecode == "f" and value:
+        # The highest byte of infinity and of NaN is one of these two.
+        highest = (data := value.tobytes())[3 * (sys.byteorder == "little") :: 4]
+        if 0x7F not in highest and 0xFF not in highest:
+            return data
     try:
-        if isinstance(value, array) and value.typecode == "f":
-            vector = np.frombuffer(value, np.float32)
-        else:
-            with np.errstate(over="ignore"):
-                value = value if isinstance(value, array) else structured(value)
-                vector = np.array(value if isinstance(value, list | array) else (), np.float32)
+        with np.errstate(over="ignore"):
+            value = value if isinstance(value, array) else structured(value)
+            vector = np.array(value if isinstance(value, list | array) else (), np.float32)
     except (TypeError, ValueError, OverflowError):
         vector = np.zeros(0, np.float32)
     if vector.ndim > 1 or not len(vector) or np.count_nonzero(np.isfinite(vector)) < len(vector):

@@ -29,7 +29,7 @@ def follow_picture_references(drafts: Sequence[Draft], columns: Sequence[str]) -
 def align_markers(items: Sequence[Item], notes: list[str]) -> None:
     pictured = any(item.media for item in items)
     relabelled = 0
-    for item in items:
+    for item in (item for item in items if "<" in item.question):
         highest = max(map(int, IMAGE_MARKER.findall(item.question)), default=0)
         count = sum(medium.kind == "image" for medium in item.media)
         if highest > count > 0:

@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +18,7 @@ from ...core.hashing import bytes_digest, file_digest
 from ...core.storage import store
 from ...schemas.item import Medium, MediumKind
 from ..formats.archives import Archives
+from .spool import Spool
 from .values import as_text, structured
 
 _DATA_URL = re.compile(r"data:[\w/+.-]*;base64,")
@@ -36,6 +38,10 @@ class BlobStore:
 
     folder: Path
     stored: set[str] = field(default_factory=set)
+
+    @cached_property
+    def spool(self) -> Spool:
+        return Spool(self.folder)
 
     def path(self, digest: str) -> Path:
         return self.folder / digest[:2] / digest
@@ -96,7 +102,7 @@ class MediaReader:
     _listings: dict[str, set[str]] = field(default_factory=dict)
 
     def read(self, value: Any, kind: MediumKind, depth: int = 0) -> list[Medium]:
-        if (value := structured(value)) is None:
+        if value is None or (value := structured(value)) is None:
             return []
         if isinstance(value, list) and depth < 2:
             return [medium for inner in value for medium in self.read(inner, kind, depth + 1)]

@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from ...core import limits
+from ...core.compact_json import encoder
 from ...core.errors import RowError, excerpt
 from ...core.hashing import bytes_digest
 from ...core.spelling import loose, plain_number
@@ -18,15 +19,18 @@ from ...core.spelling import loose, plain_number
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\ufeff\u200b\0")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _STRING_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
-_encode = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
+_encode = encoder(spaced=True, ascii_only=False, sort_keys=True)
 _SHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 
 
 def as_text(value: Any, role: str) -> str | None:
     """A single value as clean text, or None if it is empty."""
-    if type(value) is str and _is_clean(value):
-        return value.strip() or None
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None:
+        return None
+    if type(value) is str and value.isascii() and value.isprintable():
+        if len(value) <= limits.TEXT_CHARACTERS and value[:1] != "#":
+            return value.strip() or None
+    elif isinstance(value, float) and math.isnan(value):
         return None
     if isinstance(value, bool):
         return str(value).lower()
@@ -44,11 +48,6 @@ def as_text(value: Any, role: str) -> str | None:
         raise RowError("bad_value", f"{role} is the spreadsheet error {text}; fix its formula")
     text = text.translate(_INVISIBLE).replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text).strip() or None
-
-
-def _is_clean(text: str) -> bool:
-    short = len(text) <= limits.TEXT_CHARACTERS
-    return short and text.isascii() and text.isprintable() and not text.startswith("#")
 
 
 def category_key(name: str) -> str:
@@ -85,6 +84,8 @@ def as_json(value: Any) -> str:
 def _jsonable(value: Any, depth: int) -> Any:
     if depth < 0:
         raise RowError("too_large", f"a field is nested over {limits.NESTING} deep; flatten it")
+    if type(value) is str:
+        return _valid(value)
     if isinstance(value, dict):
         return {_valid(str(key)): _jsonable(inner, depth - 1) for key, inner in value.items()}
     if isinstance(value, list | tuple | array):

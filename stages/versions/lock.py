@@ -3,12 +3,14 @@
 A lock file stores it, and the release that a build extends yields it too.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from ...schemas.dimensions import Assignment, DimensionSet
@@ -22,6 +24,7 @@ from .history import ItemHistory, history, id_link
 from .matching import short_hash
 
 FORMAT = 1
+T = TypeVar("T")
 
 _RELABELLED = "relabelled"
 _ROWS = 10_000
@@ -42,8 +45,7 @@ class Header(BaseModel):
     dimensions: DimensionSet
 
 
-@dataclass(frozen=True, slots=True)
-class Seen:
+class Seen(NamedTuple):
     """An item that was read. A duplicate has its twin's label."""
 
     content: str | None
@@ -103,47 +105,67 @@ def lock_of(
 
     If `reviewing`, the review file has the last word on people's labels, so none is handed on.
     """
-    seen: dict[str, Seen] = {}
     places = {item: Place(own.history, own.since) for item, own in before.items()}
-    twins, mates, shared = {}, dict[str, list[str]](), dict[str, Assignment | None]()
-    groups, strata = {row.group for row in rows.values()}, dict[tuple[int, str], int]()
-    deciding = (*Assignment.model_fields, "review")
-    for entry in _entries(ledger):
-        item, label, stratum = entry["id"], None, None
-        if entry["dimension"]:
-            key = repr(list(map(entry.get, deciding)))
-            if key not in shared:
-                shared[key] = _label(entry, dimensions, reviewing)
-            label = shared[key]
-            if reason_code(entry["reason"] or "") not in RULED_OUT:
-                # An older release numbers its strata within a dimension, or not at all.
-                part = (entry.get("stratum") or 0, entry["dimension"])
-                stratum = strata.setdefault(part, len(strata))
-        elif entry["fate"] == Fate.DUPLICATE:
-            twins[item] = entry["twin"]
-        elif entry["twin"] and item in places:
+    mates: dict[str, list[str]] = {}
+    groups = pa.array(named := {row.group for row in rows.values()}, pa.string())
+    placed = pc.is_in(ledger["id"], pa.array([*rows, *places], pa.string()))
+    for entry in _entries(ledger.filter(pc.or_(placed, pc.is_in(ledger["group"], groups)))):
+        item = entry["id"]
+        if item in places and entry["twin"] and entry["fate"] != Fate.DUPLICATE:
             places[item] = replace(places[item], successor=entry["twin"])
-        seen[item] = Seen(short_hash(entry["content_hash"]), label, stratum, _failure(entry))
         if row := rows.get(item):
             old = before.get(item)
             own = history(row, entry_assignment(entry), old.history if old else None)
             since = old.since if old else build
             places[item] = Place(own, since, row_digest(row), entry.get("draw_order"))
-        elif entry["group"] in groups:
+        elif entry["group"] in named:
             # Only the ledger knows that an item was in a group for a rescaled copy of its picture.
             mates.setdefault(entry["group"], []).append(id_link(item))
     for item, row in rows.items():
         if item in places and row.group in mates:
             linked = places[item].history.linked(mates.pop(row.group))
             places[item] = replace(places[item], history=linked)
+    return Lock(header_of(manifest, dimensions), _seen(ledger, dimensions, reviewing), places)
+
+
+def _seen(ledger: pa.Table, dimensions: DimensionSet, reviewing: bool) -> dict[str, Seen]:
+    """Column by column. What many rows have alike is worked out once."""
+
+    def column(name: str) -> Any:
+        return ledger[name] if name in ledger.column_names else pa.nulls(len(ledger), pa.string())
+
+    def by_distinct(columns: list[Any], of: Callable[[dict[str, Any]], T]) -> list[T]:
+        texts = (pc.fill_null(own.cast(pa.string()), "") for own in columns)
+        keys = pc.binary_join_element_wise(*texts, "\0")
+        numbers = pc.index_in(keys, pc.unique(keys)).to_numpy()
+        values = list(map(of, _entries(ledger.take(np.unique(numbers, return_index=True)[1]))))
+        return list(map(values.__getitem__, numbers.tolist()))
+
+    deciding = [column(name) for name in (*Assignment.model_fields, "review") if name != "votes"]
+    labels = by_distinct(
+        [*deciding, pc.binary_join(ledger["votes"], "\1")],
+        lambda entry: _label(entry, dimensions, reviewing) if entry["dimension"] else None,
+    )
+    codes = pc.list_element(pc.split_pattern(ledger["reason"], ":", max_splits=1), 0)
+    parts = by_distinct([column("stratum"), ledger["dimension"], codes], _part)
     # In the order of the ledger's own numbers, which the next build then gives again.
-    numbers = {strata[part]: number for number, part in enumerate(sorted(strata))}
-    for item, was in seen.items():
-        if was.stratum is not None:
-            seen[item] = Seen(was.content, was.label, numbers[was.stratum], was.failure)
-        elif twins.get(item) in seen:
-            seen[item] = replace(was, label=seen[twins[item]].label)
-    return Lock(header_of(manifest, dimensions), seen, places)
+    numbers = {part: number for number, part in enumerate(sorted(set(filter(None, parts))))}
+    contents = map(short_hash, ledger["content_hash"].to_pylist())
+    strata = (part and numbers[part] for part in parts)
+    seen = dict(zip(ledger["id"].to_pylist(), map(Seen, contents, labels, strata), strict=True))
+    for entry in _entries(ledger.filter(column("reply").is_valid())):
+        seen[entry["id"]] = seen[entry["id"]]._replace(failure=_failure(entry))
+    is_copy = pc.and_(pc.equal(ledger["fate"], Fate.DUPLICATE.value), ledger["dimension"].is_null())
+    copies = ledger.select(["id", "twin"]).filter(is_copy)
+    for entry in (entry for entry in _entries(copies) if entry["twin"] in seen):
+        seen[entry["id"]] = seen[entry["id"]]._replace(label=seen[entry["twin"]].label)
+    return seen
+
+
+def _part(entry: dict[str, Any]) -> tuple[int, str] | None:
+    """An older release numbers its strata within a dimension, or not at all."""
+    is_pooled = entry["dimension"] and reason_code(entry["reason"] or "") not in RULED_OUT
+    return (entry.get("stratum") or 0, entry["dimension"]) if is_pooled else None
 
 
 def header_of(manifest: Manifest, dimensions: DimensionSet) -> Header:
@@ -175,8 +197,6 @@ def _label(entry: dict[str, Any], dimensions: DimensionSet, reviewing: bool) -> 
     return own if own.votes or not dimensions.voters else None
 
 
-def _failure(entry: dict[str, Any]) -> tuple[str, str] | None:
-    if entry.get("reply") is None:
-        return None
+def _failure(entry: dict[str, Any]) -> tuple[str, str]:
     reason = entry["reason"].replace(f"{entry['origin']}: ", "", 1)
     return reason.partition(" (for its duplicate, ")[0], entry["reply"]

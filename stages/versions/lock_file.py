@@ -9,13 +9,14 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ...core import limits
+from ...core.compact_json import encoder
 from ...core.errors import InputError
 from ...schemas.dimensions import Assignment
 from .history import ItemHistory
 from .lock import FORMAT, Header, Lock, Place, Seen
 
 _NOTE = "Written by `benchloom build`. Keep it in git beside the recipe, and do not edit it."
-_line = json.JSONEncoder(separators=(",", ":")).encode
+_line = encoder(spaced=False, ascii_only=True, sort_keys=False)
 _PLACES, _SEEN, _END = "released", "labelled", "end"
 # A dimension's number, the confidence, the votes or else how many agree, and whether they tied.
 _Label = tuple[int, float | None, int | list[int], int]
@@ -58,9 +59,10 @@ def lock_lines(lock: Lock) -> Iterator[str]:
             known = (place.draw_order, own.marks, own.links, packed(own.assignment))
             yield (*named, *known, *filter(None, [place.successor]))
         yield _SEEN
+        short = {key: packed(own) for key, own in labels.items()}
         for item in sorted(lock.seen):
             if (seen := lock.seen[item]).label:
-                yield item, seen.content, seen.stratum, packed(seen.label)
+                yield item, seen.content, seen.stratum, short[id(seen.label)]
         yield _END
 
     return (_line(line) + "\n" for line in lines())

@@ -41,7 +41,7 @@ def carried_places(
         rows = [row for row in rows if pool.ids[row] not in held]
         own = place.history.split
         if rows := [row for row in rows if splits.get(pool.ids[row], own) == own] or rows:
-            gaps = np.square(pool.vectors[rows] - rejected[gone]).sum(axis=1)
+            gaps = np.square(pool.embeddings[rows] - rejected[gone]).sum(axis=1)
             successors[gone] = pool.ids[rows[gaps.round(5).argmin()]]
             held[successors[gone]] = place
     return CarriedPlaces(

@@ -1,7 +1,7 @@
 """De-duplicate and group so that what was released stays, and no group joins two splits."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from scipy.cluster.hierarchy import DisjointSet
@@ -12,7 +12,7 @@ from ...schemas.item import Item
 from ...schemas.recipe import Duplicates
 from ..duplicates.find import Match, Search, find_duplicates
 from ..duplicates.groups import picture_identities, shown
-from ..vectors import Vectors, own_neighbours
+from ..vectors import VectorRows, own_neighbours
 from .carried_over import CarriedOver
 from .history import wording
 
@@ -29,7 +29,7 @@ class Separated:
 
 def separate(
     items: Sequence[Item],
-    vectors: Vectors,
+    vectors: Callable[[Sequence[Item]], VectorRows],
     thumbnails: Mapping[str, bytes],
     settings: Duplicates,
     carried_over: CarriedOver,
@@ -37,7 +37,7 @@ def separate(
     pinned: Collection[str],
     search: Search = own_neighbours,
 ) -> Separated:
-    row_of, pooled = {item.id: row for row, item in enumerate(items)}, set(carried_over.intact)
+    pooled = set(carried_over.intact)
     left_out = {
         item: f"it is tied to an earlier version's split '{own[0]}', which the recipe lacks"
         for item, own in carried_over.splits.items()
@@ -48,9 +48,9 @@ def separate(
         rest = [
             item for item in carried_over.by_seniority(items, pinned) if item.id not in left_out
         ]
-        rows = [row_of[item.id] for item in rest]
-        own_vectors = vectors if rows == list(range(len(items))) else vectors[rows]
-        matches, groups = find_duplicates(rest, own_vectors, thumbnails, settings, search)
+        if not rest:
+            return Separated({}, {}, {}, left_out)
+        matches, groups = find_duplicates(rest, vectors(rest), thumbnails, settings, search)
         if carried_over.duplicates == settings.model_dump():
             # The rules weigh an item's words against the whole pool, which has changed.
             matches = {k: m for k, m in matches.items() if not pooled.issuperset([k, m.twin])}

@@ -99,8 +99,6 @@ def test_items_come_back_from_disk_as_they_were(tmp_path):
     ]
     save_items(path := tmp_path / "items.parquet", items)
     assert load_items(path) == items
-    save_items(path, items, tmp_path / "embeddings")
-    assert load_items(path)[1].embedding is None
     save_items(path, [])
     assert load_items(path) == []
 
@@ -111,13 +109,16 @@ def test_given_vectors_are_found_by_id_and_open_only_their_own_files(tmp_path):
         Item("s", "o", name, embedding=own and np.float32(own).tobytes())
         for name, own in vectors.items()
     ]
-    for number, own in enumerate((items[:3], items[3:])):
-        save_items(tmp_path / "items", own, tmp_path / f"{number}{item_files.EMBEDDINGS}")
-    given = given_vectors.GivenVectors([CacheEntry(tmp_path, "")])
+    entries = [CacheEntry(tmp_path / name, "") for name in "abc"]
+    for entry, own in zip(entries, (items[:3], [], items[3:]), strict=True):
+        entry.place.mkdir()
+        assert bool(given_vectors.move_embeddings(own, entry.place)) == bool(own)
+    assert not any(item.embedding for item in items)
+    given = given_vectors.GivenVectors(entries)
     assert given.widths(["a-1", "b", "wide", "a-100", "z", "é-2"]) == [2, 0, 3, 0, 0, 2]
-    assert np.allclose(given.of(["a-10", "a-1", "é-2"]), [[0, 1], [-1, 0], [0.6, 0.8]])
-    (tmp_path / f"0{item_files.EMBEDDINGS}").unlink()
-    assert given.of(["a-1"]).tolist() == [[-1, 0]]
+    assert np.allclose(given.of(["a-10", "a-1", "é-2"])[:], [[0, 1], [-1, 0], [0.6, 0.8]])
+    (tmp_path / "a/embeddings.bin").unlink()
+    assert given.of(["a-10", "a-1"])[[1]].tolist() == [[-1, 0]]
     assert given_vectors.GivenVectors([]).widths(["a-1"]) == [0]
 
 
@@ -158,7 +159,7 @@ def test_embeddings_in_parquet_are_read_as_those_in_json(project, kind, role):
     project.write("a.jsonl", [row | {"embedding": v} for row, v in zip(rows, cells, strict=True)])
     packed, listed = (
         [
-            (i.id, i.fate, i.embedding, i.meta)
+            (i.id, i.fate, bytes(i.embedding or b""), i.meta)
             for i in project.read(name, columns={"embedding": role})
         ]
         for name in ("a.parquet", "a.jsonl")

@@ -9,6 +9,7 @@ import pytest
 from support import embedded_rows, files_of, rows_of
 
 from benchloom.core.errors import BenchloomError
+from benchloom.core.threads import using_threads
 from benchloom.stages import vectors
 
 
@@ -81,3 +82,24 @@ def test_the_faiss_process_loads_no_other_openmp_runtime():
         "assert not {'torch', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_number_of_threads_changes_no_centre_and_no_distance():
+    """At these sizes, BLAS on two threads rounds some distances otherwise than on one."""
+    points = vectors.unit(np.random.default_rng(0).normal(size=(vectors.EXACT_UP_TO + 237, 384)))
+
+    def results(threads):
+        import faiss
+
+        before = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(threads)
+        try:
+            with using_threads(threads):
+                exact = vectors.own_neighbours(points[:4999], 4)
+                found = vectors.kmeans_centres(points, 251, 0), vectors.own_neighbours(points, 4)
+            assert faiss.omp_get_max_threads() == threads
+        finally:
+            faiss.omp_set_num_threads(before)
+        return exact, found
+
+    np.testing.assert_equal(results(1), results(2))

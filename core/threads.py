@@ -1,0 +1,66 @@
+"""Use several cores for arithmetic, with a result that does not depend on how many they are.
+
+BLAS rounds differently on another number of threads. So work is cut into tasks by its size alone,
+and each task runs on one thread.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_threads = ContextVar[int | None]("threads", default=None)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def in_parallel(work: Callable[[T], R], tasks: Iterable[T], most: int = 64) -> Iterator[R]:
+    """The results in order. Tasks are taken as threads come free, so few are in memory at once."""
+    if (count := min(most, _threads.get() or cores())) == 1:
+        yield from map(work, tasks)
+        return
+
+    def alone(task: T) -> R:
+        with using_threads(1):
+            return work(task)
+
+    pool, running = ThreadPoolExecutor(count), deque[Future[R]]()
+    try:
+        for task in tasks:
+            running.append(pool.submit(copy_context().run, alone, task))
+            if len(running) > count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class cached_property(Generic[R]):
+    """Before Python 3.12, that of `functools` lets only one instance compute at a time."""
+
+    def __init__(self, compute: Callable[[Any], R]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: object = None) -> R:
+        if instance is None:
+            raise AttributeError(self._compute.__name__)
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
