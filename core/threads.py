@@ -22,6 +22,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def thread_count() -> int:
+    return _threads.get() or cores()
+
+
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     token = _threads.set(count)
@@ -33,7 +37,7 @@ def using_threads(count: int) -> Iterator[None]:
 
 def in_parallel(work: Callable[[T], R], tasks: Iterable[T], most: int = 64) -> Iterator[R]:
     """The results in order. Tasks are taken as threads come free, so few are in memory at once."""
-    if (count := min(most, _threads.get() or cores())) == 1:
+    if (count := min(most, thread_count())) == 1:
         yield from map(work, tasks)
         return
 

@@ -1,11 +1,9 @@
 """Vector arithmetic that several stages share. FAISS is used here and nowhere else."""
 
 import os
-import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, partial, wraps
 from importlib.util import find_spec
@@ -16,7 +14,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.errors import BenchloomError
+from ..core.other_process import OtherProcess, is_other_process
 from ..core.threads import in_parallel
 
 P = ParamSpec("P")
@@ -58,56 +56,20 @@ def _apart_on_macos(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
-        if sys.platform != "darwin" or __name__ == "__main__":
+        if sys.platform != "darwin" or is_other_process():
             return function(*args, **kwargs)
         with _turn:
-            process = _faiss_process(os.getpid())
-            try:
-                _send((function.__name__, args, kwargs), process.stdin)
-                result = pickle.load(process.stdout)
-            except BaseException as error:
-                # The next call must not be given this one's reply.
+            if not _faiss_process(os.getpid()).is_alive:
                 _faiss_process.cache_clear()
-                process.kill()
-                process.communicate()
-                if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                    raise BenchloomError(
-                        "the process that runs FAISS ended, perhaps for lack of memory. "
-                        "Run the command again to resume."
-                    ) from None
-                raise
-        if isinstance(result, Exception):
-            raise result
-        return cast(T, result)
+            (process := _faiss_process(os.getpid())).send(function, *args, **kwargs)
+            return cast(T, process.receive())
 
     return call
 
 
 @cache
-def _faiss_process(parent: int) -> Any:
-    """Not `multiprocessing`, which imports the user's script again and fails in Dask's workers."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-    )
-
-
-def _send(value: object, pipe: Any) -> None:
-    pickle.dump(value, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def _serve() -> None:
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        while True:
-            name, args, kwargs = pickle.load(sys.stdin.buffer)
-            try:
-                result = globals()[name](*args, **kwargs)
-            except Exception as error:  # the caller raises it
-                result = error
-            _send(result, sys.stdout.buffer)
+def _faiss_process(parent: int) -> OtherProcess:
+    return OtherProcess("runs FAISS")
 
 
 @contextmanager
@@ -304,7 +266,3 @@ def principal_components(vectors: VectorRows | NDArray[Any], count: int) -> Vect
     axes *= np.sign(axes[np.abs(axes).round(6).argmax(axis=0), np.arange(axes.shape[1])])
     projected = [((vectors[rows] - mean) @ axes).round(5) for rows in blocks]
     return np.vstack(projected, dtype=np.float32)
-
-
-if __name__ == "__main__":
-    _serve()

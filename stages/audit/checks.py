@@ -69,6 +69,7 @@ TEXT_SHORTCUT = Check(
         not text_shortcut.testable_sources(run.dataset)
         and f"no source has {text_shortcut.FEWEST_ITEMS} keyed items"
     ),
+    starts_early=True,
 )
 SHORTCUT_GATE = Check(
     lambda run: shortcut_gate.shortcut_gate(run.dataset, run.settings, run.shortcuts, run.notes),

@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from itertools import chain
+from zlib import crc32
 
 import numpy as np
 
@@ -106,12 +109,19 @@ def conflicting_answers(dataset: Dataset) -> Iterator[Finding]:
 
 def _spelling_vectors(items: Sequence[Item]) -> Vectors:
     """In place of embeddings. They only propose pairs, and the words decide."""
-    from sklearn.feature_extraction.text import HashingVectorizer
+    vectors, of_word = np.zeros((len(items), _SPELLING_FEATURES), np.float32), cache(_trigrams)
+    for row, item in enumerate(items):
+        found = chain.from_iterable(map(of_word, item.question[-_SPELT:].lower().split()))
+        counts = np.bincount(np.fromiter(found, np.int64), minlength=2 * _SPELLING_FEATURES)
+        # Half of them count against their place, so that those that share one cancel out.
+        vectors[row] = counts[::2] - counts[1::2]
+    return unit(vectors, vectors)
 
-    hasher = HashingVectorizer(
-        analyzer="char_wb", ngram_range=(3, 3), n_features=_SPELLING_FEATURES, dtype=np.float32
-    )
-    return unit(hasher.transform([item.question[-_SPELT:] for item in items]).toarray())
+
+def _trigrams(word: str) -> list[int]:
+    padded = f" {word} "
+    parts = (padded[at : at + 3].encode(errors="replace") for at in range(len(word)))
+    return [crc32(part) % (2 * _SPELLING_FEATURES) for part in parts]
 
 
 def duplicate(dataset: Dataset) -> Iterator[Finding]:

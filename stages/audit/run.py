@@ -56,8 +56,10 @@ class AuditRun:
             self.skipped = dict.fromkeys(idle, "no usable row") | self.skipped
         wanted = set(only) - self.skipped.keys() if dataset.usable else set()
         due = dict.fromkeys(own.find for name, own in checks.items() if own.find and name in wanted)
+        early = {own.find for own in checks.values() if own.starts_early}
+        started = {find: find(self) for find in due if find in early}
         for done, find in enumerate(due, 1):
-            self.findings += find(self)
+            self.findings += started.pop(find) if find in early else find(self)
             if on_progress:
                 on_progress("audit", done, len(due))
 
@@ -101,6 +103,8 @@ class Check:
     skip: Callable[[AuditRun], str | bool] = lambda run: False
     # Whether it faults an item by itself, and not a whole set.
     droppable: bool = False
+    # Whether `find` sets work going that runs beside the other checks.
+    starts_early: bool = False
 
 
 class ItemCheck:

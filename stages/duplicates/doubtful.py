@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...schemas.item import Item
 from .context import Contexts
-from .gist import terms_of, tokens
+from .gist import terms_of
 from .groups import shown
 from .likeness import LIKELY, Asked, likeness
 from .search import Index
@@ -40,7 +40,7 @@ def doubtful_pairs(
 
 
 def _answers_agree(one: Asked, other: Asked) -> bool:
-    if one.answer is None or other.answer is None or tokens(one.answer) == tokens(other.answer):
+    if one.answer is None or other.answer is None or one.answer_tokens == other.answer_tokens:
         return True
     if one.plain_answer and one.plain_answer == other.plain_answer:
         return True

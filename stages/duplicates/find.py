@@ -72,7 +72,9 @@ def match_duplicates(
     settings: Duplicates,
 ) -> dict[str, Match]:
     """Whatever their other fields say. Only the items that have a rival are encoded."""
-    forms = [_form(item, identity) for item in items]
+    answers = Counter(map(_answer, items))
+    # An item whose answer no other has is compared with none, so its options need not be read.
+    forms = [_form(item, identity, answers[_answer(item)] > 1) for item in items]
     rows = [at for block in _blocks(forms) for at in block]
     encoded = encode([items[at] for at in rows]) if rows else np.zeros((0, 1), np.float32)
     vectors = np.zeros((len(items), encoded.shape[1]), np.float32)
@@ -84,7 +86,7 @@ def large_searches(items: Sequence[Item], least: int) -> Iterator[list[Item]]:
     """The sets of over `least` items with no media among which `find_duplicates` will search."""
     blocks: dict[object, list[Item]] = defaultdict(list)
     for item in (item for item in items if not item.media):
-        blocks[_options_and_answer(item)].append(item)
+        blocks[_options(item), _answer(item)].append(item)
     for block in (block for block in blocks.values() if len(block) > least):
         distinct: dict[Words, Item] = {}
         for item in block:
@@ -115,13 +117,17 @@ def _within_scenes(items: Sequence[Item], matches: Mapping[str, Match]) -> dict[
 _short_words = lru_cache(maxsize=65_536)(words)
 
 
-def _options_and_answer(item: Item) -> tuple[tuple[Words, ...], Words | None]:
-    options = tuple(sorted(map(_short_words, item.choices))) if item.choices else ()
-    return options, None if (answer := item.answer_text) is None else _short_words(answer)
+def _options(item: Item) -> tuple[Words, ...]:
+    return tuple(sorted(map(_short_words, item.choices))) if item.choices else ()
 
 
-def _form(item: Item, identity: Mapping[str, str]) -> _Form:
-    return _Form(shown(item, identity), *_options_and_answer(item), words(item.question))
+def _answer(item: Item) -> Words | None:
+    return None if (answer := item.answer_text) is None else _short_words(answer)
+
+
+def _form(item: Item, identity: Mapping[str, str], has_rival: bool = True) -> _Form:
+    options = _options(item) if has_rival else ((),) * bool(item.choices)
+    return _Form(shown(item, identity), options, _answer(item), words(item.question))
 
 
 def _blocks(forms: Sequence[_Form]) -> list[list[int]]:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from ...schemas.item import Item
 from .contradictions import asks_otherwise, contradict
-from .gist import Gist, Weights, is_number, term, terms_of, tokens
+from .gist import Gist, Weights, is_number, term, terms, terms_of, tokens
 
 # The likeness from which a pair is reported.
 LIKELY = 0.45
@@ -56,8 +56,12 @@ class Asked:
         return cls(Gist(item.question), item.answer_text, options, bool(options))
 
     @cached_property
+    def answer_tokens(self) -> list[str]:
+        return tokens(self.answer or "")
+
+    @cached_property
     def answer_terms(self) -> frozenset[str]:
-        return terms_of(self.answer or "")
+        return terms(self.answer_tokens)
 
     @cached_property
     def rest_terms(self) -> frozenset[str]:
@@ -66,7 +70,7 @@ class Asked:
     @cached_property
     def plain_answer(self) -> str | None:
         """If it has one spelling, as a number, yes and no have."""
-        own = tokens(self.answer or "")
+        own = self.answer_tokens
         if own and all(token in _TRUTHS for token in own):
             return "".join(map(_TRUTHS.__getitem__, own))
         sign = "-" * (own[:1] == ["-"])

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from support import embedded_rows, table
 
+from benchloom import api
 from benchloom.pipelines.runtime.cache import CacheEntry
 from benchloom.pipelines.steps import given_vectors, ingest, item_files
 from benchloom.pipelines.steps.item_files import load_items, save_items
@@ -166,3 +167,19 @@ def test_embeddings_in_parquet_are_read_as_those_in_json(project, kind, role):
     )
     assert packed == listed
     assert [own[1] for own in packed].count("rejected") == (2 if role else 0)
+
+
+def test_a_build_never_has_all_the_given_vectors_in_memory(monkeypatch, project):
+    read, sizes = given_vectors.GivenVectors.read, []
+
+    def noting(store, places, width):
+        sizes.append(len(places))
+        return read(store, places, width)
+
+    monkeypatch.setattr(given_vectors.GivenVectors, "read", noting)
+    monkeypatch.setattr("benchloom.stages.release.tables._VECTOR_ROWS", 10)
+    rows = embedded_rows(40)
+    project.write("a.jsonl", [own | {"category": "abcd"[at % 4]} for at, own in enumerate(rows)])
+    recipe = project.recipe("a.jsonl", dimensions={"method": "column"}, select={"size": 8})
+    assert api.build(recipe).counts["kept"] == 8
+    assert max(sizes) == 10

@@ -46,7 +46,7 @@ def test_macos_gets_the_same_results_and_errors(monkeypatch, points):
 def test_on_macos_a_killed_faiss_process_is_reported_and_replaced(monkeypatch, points):
     monkeypatch.setattr(sys, "platform", "darwin")
     expected = vectors.nearest_neighbours(points, points, 2)
-    process = vectors._faiss_process(os.getpid())
+    process = vectors._faiss_process(os.getpid())._process
     process.kill()
     process.wait()
     with pytest.raises(BenchloomError, match="the process that runs FAISS ended"):

@@ -6,6 +6,7 @@ import random
 import pytest
 from support.audit import fair_rows, findings
 
+from benchloom.core.threads import using_threads
 from benchloom.stages.audit.training_set import training_rows
 
 
@@ -57,8 +58,14 @@ def test_words_of_the_question_that_give_the_answer_are_a_shortcut():
             answer = {"answer": "yes" if yes else "no", "answer_type": "yes_no"}
             yield {"question": row["question"] + extra} | answer
 
-    assert findings(rows(True), "text_shortcut")[0].evidence["hits"] > 200
+    here = findings(rows(True), "text_shortcut")
+    assert here[0].evidence["hits"] > 200
     assert not findings(rows(False), "text_shortcut")
+    with pytest.MonkeyPatch.context() as patch, using_threads(2):
+        patch.setattr("benchloom.stages.audit.text_shortcut._WORTH_A_PROCESS", 0)
+        # Only another process can do without it.
+        patch.delattr("benchloom.stages.audit.word_classifier._picks")
+        assert findings(rows(True), "text_shortcut") == here
 
 
 def test_a_common_answer_is_imbalance_and_no_shortcut():
