@@ -66,8 +66,8 @@ harnesses: $(READY) $(HARNESSES)/lmms-eval/.installed $(HARNESSES)/inspect/.inst
 	BENCHLOOM_LMMS_EVAL=$(HARNESSES)/lmms-eval BENCHLOOM_INSPECT=$(HARNESSES)/inspect \
 	$(BIN)/pytest -s tests/exchange/test_export_harnesses.py $(ARGS)
 
-$(HARNESSES)/lmms-eval/.installed: PACKAGES = lmms-eval==0.7.3 'filelock<4'
-$(HARNESSES)/inspect/.installed: PACKAGES = inspect-ai==0.3.298 openai pillow
+$(HARNESSES)/lmms-eval/.installed: PACKAGES = lmms-eval==0.7.3 'filelock<4' 'math-verify==0.9.*'
+$(HARNESSES)/inspect/.installed: PACKAGES = inspect-ai==0.3.298 openai pillow 'math-verify==0.9.*'
 $(HARNESSES)/%/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install $(PACKAGES)

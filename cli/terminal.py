@@ -84,8 +84,9 @@ def standing(spend: Mapping[str, Any]) -> str:
 
 def print_spend(spend: Mapping[str, Any]) -> None:
     if spend and (spend["calls"] or spend["total_usd"]):
+        bound = "at most " * ("uncounted_calls" in spend)
         print(
-            f"Models:  {spend['calls']:,} calls, {spend['input_tokens']:,} tokens in, "
+            f"Models:  {spend['calls']:,} calls, {bound}{spend['input_tokens']:,} tokens in, "
             f"{spend['output_tokens']:,} out, {dollars(spend['usd'])}; {standing(spend)}"
         )
 

@@ -7,7 +7,7 @@ from ...core.pages import render
 from ...evaluator.scorers import PARSER_VERSION
 from .code_copy import copy_scorer
 from .job import Job, split_name
-from .questions import SETTINGS, Question, note_unscored, questions
+from .questions import SETTINGS, Question, may_get_formulas, note_unscored, questions
 
 
 def write_inspect(job: Job) -> int:
@@ -25,11 +25,12 @@ def write_inspect(job: Job) -> int:
         package=copy_scorer(job.folder),
         files=files,
         masks=masks,
+        formulas=may_get_formulas(splits),
         max_tokens=SETTINGS.max_tokens,
         parser=PARSER_VERSION,
     )
     write_text(job.folder / "task.py", code)
-    return job.write_readme("inspect", counts, masks=masks)
+    return job.write_readme("inspect", counts, masks=masks, formulas=may_get_formulas(splits))
 
 
 def _sample(job: Job, question: Question) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from ...core.pages import render
 from ...evaluator.scorers import PARSER_VERSION
 from .code_copy import copy_scorer
 from .job import Job, split_name
-from .questions import SETTINGS, Question, note_unscored, questions
+from .questions import SETTINGS, Question, may_get_formulas, note_unscored, questions
 
 # Text only: lmms-eval removes picture columns before scoring, and the masks would go with them.
 _SCHEMA = pa.schema(
@@ -36,9 +36,10 @@ def write_lmms_eval(job: Job) -> int:
             config = render("export_lmms_task.yaml", task=task, data=data, **values)
             write_text(job.folder / f"{task}.yaml", config)
             tasks[task] = len(own)
-    code = render("export_lmms_utils.py.jinja", package=copy_scorer(job.folder))
+    formulas = may_get_formulas(splits)
+    code = render("export_lmms_utils.py.jinja", package=copy_scorer(job.folder), formulas=formulas)
     write_text(job.folder / "utils.py", code)
-    return job.write_readme("lmms-eval", tasks)
+    return job.write_readme("lmms-eval", tasks, formulas=formulas)
 
 
 def _row(job: Job, question: Question) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Items as `eval` would ask them, for the formats that a harness runs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -97,3 +97,8 @@ def note_unscored(job: Job, splits: dict[str, list[Question]]) -> None:
     codes = Counter(reason_code(result["detail"]) for result in results if "score" not in result)
     for code, count in codes.items():
         job.note(count, f"are asked but not scored, as they {_NOT_SCORED.get(code, code)}")
+
+
+def may_get_formulas(splits: Mapping[str, Sequence[Question]]) -> bool:
+    """Without Math-Verify, a harness would leave such replies out of its score."""
+    return any(q.item.answer_type in ("number", "text") for own in splits.values() for q in own)

@@ -305,7 +305,12 @@ class SpendLedger:
             "WHERE run = ? AND state != 'free'",
             (TRYING, self._run),
         ).fetchone()
+        uncounted = self._db.execute(
+            "SELECT count(*) FROM calls WHERE run = ? AND state IN ('open', 'unknown')",
+            (self._run,),
+        ).fetchone()[0]
         return dict(zip(names, own, strict=True)) | {
+            **({"uncounted_calls": uncounted} if uncounted else {}),
             "total_usd": self._one("SELECT total(usd) FROM calls"),
             "unconfirmed_usd": self._unconfirmed(),
             "budget_usd": self.cap,

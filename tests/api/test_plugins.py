@@ -154,8 +154,9 @@ def test_a_provider_is_asked_once_and_metrics_stand_beside_the_score(project):
     project.write("a.jsonl", embedded_rows(12))
     release, run = project.build("a.jsonl").release, project.folder / "run"
     api.load_plugin(plugin(project, MODEL))
-    for _ in range(2):
+    for uncounted in (24, None):
         result = api.evaluate(release, ["adder:0", "adder:1"], run)
+        assert result.spend.get("uncounted_calls") == uncounted
     assert len(__import__("benchloom_plugin_own").asked) == 24
     assert [own["score"]["value"] for own in result.models.values()] == [1, 0]
     length, short = result.models["adder:0"]["metrics"].values()

@@ -46,6 +46,7 @@ class Only:
     def find_spec(self, name, path=None, target=None):
         top = name.partition(".")[0]
         allowed = "numpy pydantic PIL typing_ annotated_types benchloom_scorer_ _sysconfig".split()
+        allowed += ["math_verify"]
         if top not in sys.stdlib_module_names and not top.startswith(tuple(allowed)):
             raise ModuleNotFoundError(name)
 
@@ -119,6 +120,15 @@ def test_the_exported_scorer_needs_no_benchloom_and_scores_as_we_do(ours, apart)
     assert ours.scores == deserved
     for split in ("test", "dev.1"):
         assert apart[split]["headline"] == pytest.approx(ours.figures(split)["floor"])
+
+
+def test_a_task_with_free_answers_does_not_start_without_math_verify(exports):
+    folder = exports["lmms-eval"][0]
+    code = "import runpy, sys; sys.modules['math_verify'] = None; runpy.run_path(sys.argv[1])"
+    command = [sys.executable, "-I", "-B", "-c", code, folder / "utils.py"]
+    assert "needs Math-Verify" in subprocess.run(command, capture_output=True, text=True).stderr
+    for form in ("lmms-eval", "inspect"):
+        assert "'math-verify==0.9.*'" in (exports[form][0] / "README.md").read_text()
 
 
 def test_the_exported_headline_weighs_dimensions_as_we_do():

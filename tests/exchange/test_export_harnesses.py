@@ -26,10 +26,10 @@ MATH_VISION = SHARED / "data/math-vision"
 class CountingServer(ModelServer):
     """Inspect needs the total of tokens, which Benchloom never reads."""
 
-    def answer(self, *request):
-        reply = super().answer(*request)
+    def answer(self, *request, **options):
+        reply = super().answer(*request, **options)
         if usage := reply.body.get("usage"):
-            usage["total_tokens"] = sum(usage.values())
+            usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
         return reply
 
 

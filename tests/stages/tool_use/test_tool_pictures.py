@@ -133,7 +133,7 @@ def test_the_shipped_recipe_needs_no_key_and_says_what_it_is(project, monkeypatc
     monkeypatch.chdir(project.folder)
     result = vars(
         api.build(
-            "tools", overrides=["tools.sets={1: 1, 2: 2, 3: 2}", "splits={dev: 0.2, test: 0.8}"]
+            "tools", overrides=["tools.sets={1: 1, 2: 2, 3: 2}", "splits={dev: 0.4, test: 0.6}"]
         )
     )
     assert (result["reasons"], result["warnings"], result["spend"]) == ({}, [], {})
