@@ -12,7 +12,6 @@ from ...schemas.audit import CHECKS, Flagged
 from ...schemas.item import Item
 from ...schemas.kinds import trained_keys
 from ...stages.audit.dataset import Dataset
-from ...stages.audit.key_votes import read_predictions
 from ...stages.audit.run import AuditRun
 from ...stages.audit.table_rules import read_suite
 from ...stages.audit.training_set import require_training_set
@@ -52,6 +51,8 @@ def screen(context: Context, ingested: Ingested) -> Iterator[Ingested]:
         require_training_set(name, context.base)
     key = [ingested.key, settings_key(context)]
     if settings.predictions and context.recipe.shuffle_options:
+        from ...stages.audit.key_votes import read_predictions
+
         # So should replies whose letters the shuffle has left in doubt.
         items = ingested.items()
         pool = Dataset(context.recipe.name, items, {}, is_shuffled=True)

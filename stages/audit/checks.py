@@ -8,7 +8,6 @@ from ...schemas.item import reason_code
 from . import (
     biases,
     media,
-    past_results,
     repeats,
     shortcut_gate,
     table_rules,
@@ -23,6 +22,13 @@ from .run import AuditRun, Check
 def _table_rules(run: AuditRun) -> Iterable[Finding]:
     suites = [fetched(run.base, name) for name in run.settings.suites]
     return table_rules.table_rules(run.dataset, suites)
+
+
+def _judged_by_results(run: AuditRun) -> Iterable[Finding]:
+    # Its imports are slow, and most audits have no results.
+    from .past_results import judged_by_results
+
+    return judged_by_results(run)
 
 
 def _without_options(run: AuditRun) -> str | bool:
@@ -86,7 +92,7 @@ CONTAMINATION = Check(
 )
 ANSWERABLE_BLIND = Check(skip=lambda run: "needs a model")
 SUSPECT_KEY = NO_DISCRIMINATION = Check(
-    past_results.judged_by_results,
+    _judged_by_results,
     lambda run: (
         not (run.settings.results or run.settings.predictions) and "needs predictions or results"
     ),

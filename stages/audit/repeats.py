@@ -1,6 +1,6 @@
 """One item twice: as a duplicate, under two keys, or in two splits."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -37,10 +37,16 @@ def _repeated(dataset: Dataset) -> list[list[Item]]:
     """Items that ask the same. An error rests on it, so this is stricter than for duplicates."""
 
     def asked(item: Item) -> Hashable:
-        options = tuple(sorted(map(_spaced, item.choices or ())))
-        return dataset.shown(item), _spaced(item.question).casefold().rstrip(" .?"), options
+        return dataset.shown(item), _spaced(item.question).casefold().rstrip(" .?")
 
-    return [same for same in grouped(dataset.usable, asked).values() if len(same) > 1]
+    def with_options(at: int) -> Hashable:
+        return questions[at], tuple(sorted(map(_spaced, items[at].choices or ())))
+
+    counts = Counter(questions := list(map(asked, items := dataset.usable)))
+    sets: dict[Hashable, list[Item]] = defaultdict(list)
+    for at in (at for at, own in enumerate(questions) if counts[own] > 1):
+        sets[with_options(at)].append(items[at])
+    return [same for same in sets.values() if len(same) > 1]
 
 
 def _differing_in(fields: set[str]) -> str:

@@ -46,8 +46,13 @@ class RepeatedChoices(ItemCheck):
     _KEY = " is the key"
 
     def fault(self, item: Item) -> str | None:
+        options = item.choices or ()
+        # Most items fail this quicker test.
+        rough = {"".join(plain_punctuation(own).upper().split()).rstrip(".") for own in options}
+        if len(rough) == len(options):
+            return None
         letters: dict[str, list[str]] = {}
-        for letter, option in zip(LETTERS, item.choices or (), strict=False):
+        for letter, option in zip(LETTERS, options, strict=False):
             letters.setdefault(_option_form(option), []).append(letter)
         if not (repeats := [own for own in letters.values() if len(own) > 1]):
             return None
@@ -65,7 +70,8 @@ class RepeatedChoices(ItemCheck):
 
 
 def _padded(text: str) -> str:
-    return " ".join(["", *_WORD.findall(text.casefold()), ""])
+    found = [own] if (own := text.casefold()).isalnum() else _WORD.findall(own)
+    return " ".join(["", *found, ""])
 
 
 def _states_answer(item: Item) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import chain
 from math import fsum, log
 
 from ...core.spelling import plain_punctuation
@@ -41,11 +42,21 @@ def tokens(text: str) -> list[str]:
         text = IMAGE_MARKER.sub(" ", text)
     if "'" in text:
         text = _CONTRACTED.sub(lambda found: " not" if found[0] == "n't" else "", text)
-    return _TOKEN.findall(text)
+    # Words recur, and only a dash looks past a space.
+    if "- " in text:
+        return _TOKEN.findall(text)
+    return list(chain.from_iterable(map(_tokens_of_word, text.split())))
+
+
+_tokens_of_word = lru_cache(maxsize=1 << 17)(_TOKEN.findall)
 
 
 def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
+
+
+def _unnumbered(text: str) -> str:
+    return text[found.end() :] if (found := _NUMBERING.match(text)) else text
 
 
 def _stem(word: str) -> str:
@@ -94,7 +105,7 @@ def terms_of(text: str) -> frozenset[str]:
 
 class Gist:
     def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, tokens(_NUMBERING.sub("", text))
+        self.text, self.tokens = text, tokens(_unnumbered(text))
         self.terms = terms(self.tokens)
 
     @classmethod
@@ -131,7 +142,7 @@ class Gist:
 
     @cached_property
     def sentences(self) -> list["Gist"]:
-        return list(map(Gist, sentences(_NUMBERING.sub("", self.text))))
+        return list(map(Gist, sentences(_unnumbered(self.text))))
 
     @property
     def request(self) -> "Gist":

@@ -51,6 +51,8 @@ def shown(item: Item, identity: Mapping[str, str]) -> tuple[str, ...]:
     """What an item is about."""
     if own := kind_of(item).identity(item):
         return (own,)
+    if not item.media:
+        return ()
     # Unrelated videos have black frames in common.
     return tuple(identity[medium.key] for medium in item.media if medium.kind != "frame")
 

@@ -14,10 +14,12 @@ import pyarrow.parquet as pq
 from ...core.errors import InputError
 from ...core.limits import MEBIBYTE
 from ...core.parquet import read_rows
+from ...core.threads import in_parallel
 from ...schemas.item import Item, Medium
 from ...schemas.item_pictures import picture_bytes, picture_file
 from ...schemas.release import DATA_FOLDER, HELD, ITEM_SCHEMA, VECTOR_SCHEMA, table_file
-from ..vectors import VectorRows, Vectors
+from ..selection.pool import item_traits
+from ..vectors import VectorRows, Vectors, row_blocks
 from .contents import Contents
 
 # In `images`, a Medium may stand for the bytes of a picture until its row group is written.
@@ -165,12 +167,15 @@ def _runs(rows: Iterable[Row], most_bytes: int, most_rows: int) -> Iterator[list
         yield run
 
 
-def write_vectors(path: Path, ids: Sequence[str], vectors: VectorRows, traits: Vectors) -> None:
+def write_vectors(path: Path, items: Sequence[Item], vectors: VectorRows) -> None:
+    def group(rows: slice) -> pa.Table:
+        ids, traits = [item.id for item in items[rows]], item_traits(items[rows])
+        return pa.table([ids, _lists(vectors[rows]), _lists(traits)], schema=VECTOR_SCHEMA)
+
     with pq.ParquetWriter(path, VECTOR_SCHEMA, **_UNPACKED) as writer:
-        for start in range(0, len(ids), _VECTOR_ROWS):
-            rows = slice(start, start + _VECTOR_ROWS)
-            columns = [ids[rows], _lists(vectors[rows]), _lists(traits[rows])]
-            writer.write_table(pa.table(columns, schema=VECTOR_SCHEMA))
+        # The next groups are made while one is written.
+        for table in in_parallel(group, row_blocks(len(items), _VECTOR_ROWS), 2):
+            writer.write_table(table)
 
 
 def _lists(block: Vectors) -> pa.Array:

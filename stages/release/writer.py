@@ -18,7 +18,6 @@ from ...schemas.recipe import Recipe
 from ...schemas.release import DIMENSIONS, LEDGER, MANIFEST, REPORT, VECTORS, Manifest
 from ...schemas.rules import RuleCount
 from ..fidelity.files import fidelity_files
-from ..selection.pool import item_traits
 from ..vectors import VectorRows
 from .card import built_facts, card_files
 from .contents import Contents, ExtraTables, fate_counts, reason_counts
@@ -81,8 +80,7 @@ def write_release(
             rows, size = sizes.get(shard.split, (0, 0))
             sizes[shard.split] = rows + shard.rows, size + shard.size
         pq.write_table(contents.ledger, folder / LEDGER)
-        ids = [item.id for item in contents.pool]
-        write_vectors(folder / VECTORS, ids, vectors, item_traits(contents.pool))
+        write_vectors(folder / VECTORS, contents.pool, vectors)
         manifest = _manifest(
             contents, provenance, {name: rows for name, (rows, _) in sizes.items()}
         )

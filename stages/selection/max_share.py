@@ -8,7 +8,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, repeat
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
@@ -152,13 +153,13 @@ def cells_of(
         for value, count in Counter(value for own in column for value in own).items()
         if count > settings.max_share[field] * least
     }
-    distinct: dict[Cell, Cell] = {}
-    cells = []
-    for row, label in enumerate(labels):
+
+    def capped(row: int) -> tuple[tuple[str, str], ...]:
         pairs = ((field, value) for field, column in values.items() for value in column[row])
-        cell = Cell(label, pinned[row], tuple(pair for pair in pairs if pair in crowded))
-        cells.append(distinct.setdefault(cell, cell))
-    return cells
+        return tuple(pair for pair in pairs if pair in crowded)
+
+    caps = map(capped, range(len(labels))) if crowded else repeat(())
+    return list(map(cache(Cell), labels, pinned, caps))
 
 
 def cut_by_caps(
