@@ -37,24 +37,33 @@ def using_threads(count: int) -> Iterator[None]:
 
 def in_parallel(work: Callable[[T], R], tasks: Iterable[T], most: int = 64) -> Iterator[R]:
     """The results in order. Tasks are taken as threads come free, so few are in memory at once."""
-    if (count := min(most, thread_count())) == 1:
+    if (count := min(most, threads := thread_count())) == 1:
         yield from map(work, tasks)
         return
 
-    def alone(task: T) -> R:
-        with using_threads(1):
+    def with_share(task: T) -> R:
+        with using_threads(threads // count):
             return work(task)
 
     pool, running = ThreadPoolExecutor(count), deque[Future[R]]()
     try:
         for task in tasks:
-            running.append(pool.submit(copy_context().run, alone, task))
+            running.append(pool.submit(copy_context().run, with_share, task))
             if len(running) > count:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def one_ahead(values: Iterator[T]) -> Iterator[T]:
+    """While one value is used, another thread makes the next. None of them may be None."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, values, None)
+        while (value := coming.result()) is not None:
+            coming = pool.submit(next, values, None)
+            yield value
 
 
 class cached_property(Generic[R]):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.hashing import digest
+from ...core.threads import in_parallel
 from ...schemas.item import Item
 from ...schemas.recipe import Duplicates
 from ..vectors import Indices, VectorRows, Vectors, own_neighbours
@@ -25,6 +26,7 @@ _TYPO_SLACK = 0.25
 _ROUNDING = 1e-4
 # An answer that more items than this have is no evidence that two of them are one.
 _RARE_ANSWER = 10
+_RUN_ITEMS = 2000
 
 Search = Callable[[Vectors, int], tuple[Vectors, Indices]]
 
@@ -138,6 +140,17 @@ def _blocks(forms: Sequence[_Form]) -> list[list[int]]:
     return [block for block in blocks.values() if block[1:]]
 
 
+def _runs(blocks: list[list[int]]) -> Iterator[list[list[int]]]:
+    """Small blocks together, so that each run is worth handing to a thread."""
+    run, size = [], 0
+    for block in blocks:
+        run.append(block)
+        if (size := size + len(block)) >= _RUN_ITEMS:
+            yield run
+            run, size = [], 0
+    yield run
+
+
 class _Judge:
     def __init__(
         self,
@@ -154,7 +167,11 @@ class _Judge:
         self.answer_counts = Counter((form.options, form.answer) for form in forms)
 
     def all_matches(self) -> dict[str, Match]:
-        found = dict(match for block in _blocks(self.forms) for match in self.matches(block))
+        def within(blocks: list[list[int]]) -> list[tuple[str, Match]]:
+            return [match for block in blocks for match in self.matches(block)]
+
+        # One thread searches while the other compares words.
+        found = dict(chain.from_iterable(in_parallel(within, _runs(_blocks(self.forms)), 2)))
         edited = dict(self._with_edited_options(found)) if self.settings.near else {}
         return {item: edited.get(match.twin, match) for item, match in found.items()} | edited
 

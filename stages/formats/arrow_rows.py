@@ -14,13 +14,14 @@ import pyarrow.parquet as pq
 
 from ...core.errors import InputError
 from ...core.parquet import BATCH_ROWS, read_batches, readable
+from ...core.threads import one_ahead
 from .table import ReadOptions, Row, SeekingRows, Table, column_key
 
 
 def open_parquet(path: Path, name: str, options: ReadOptions | None = None) -> Table:
     def rows(start: int) -> Iterator[Row]:
         with readable(name):
-            batches = read_batches(path, name, start=start)
+            batches = one_ahead(read_batches(path, name, start=start))
             yield from _rows(batches, labels, options.vectors if options else None, start)
 
     with readable(name):
