@@ -9,7 +9,6 @@ import apache_beam as beam
 from ...core.errors import BenchloomError, InputError
 from ...core.failures import explanation
 from ...core.garbage import collecting_seldom
-from ...core.threads import using_threads
 from .context import Context
 from .worker_checks import machine, shortcoming
 
@@ -84,7 +83,7 @@ def _reporting_failure(element: Any, step: Step, context: Context) -> Iterable[A
     try:
         if context.journal.failed:
             return []
-        with collecting_seldom(), using_threads(context.threads):
+        with collecting_seldom():
             made = list(step(context, element))
         context.journal.send()
         return made
