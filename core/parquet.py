@@ -15,6 +15,8 @@ from .errors import InputError
 BATCH_ROWS = 64
 # Where the footer shows that rows are small, a batch has more of them.
 _BATCH_BYTES, _MOST_BATCH_ROWS = 2 * limits.MEBIBYTE, 1024
+# The footer counts a value once, however many rows repeat it.
+_REPEATED_BYTES = 128 * limits.MEBIBYTE
 # Arrow raises most of these for values that Python cannot hold, such as the year 10000.
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError)
 # What Python takes for each entry of a list.
@@ -74,8 +76,8 @@ def _batch_rows(group: Any) -> int:
     columns = map(group.column, range(group.num_columns))
     # Each row of a batch may repeat a value that is as large as all of its group's texts.
     texts = sum(own.total_uncompressed_size for own in columns if "BYTE" in own.physical_type)
-    safe = max(1, limits.ARCHIVE_BYTES // (texts or 1))
-    return int(min(max(fitting, BATCH_ROWS), _MOST_BATCH_ROWS, safe))
+    larger = min(fitting, _MOST_BATCH_ROWS, _REPEATED_BYTES // (texts or 1))
+    return int(min(max(larger, BATCH_ROWS), max(1, limits.ARCHIVE_BYTES // (texts or 1))))
 
 
 def _declared_bytes(group: Any) -> int:
