@@ -10,7 +10,7 @@ _canonical = encoder(spaced=False, ascii_only=True, sort_keys=True)
 
 def digest(*values: object) -> str:
     """SHA-256 of JSON values, whatever the order of their keys."""
-    return hashlib.sha256(_canonical(values).encode()).hexdigest()
+    return bytes_digest(_canonical(values).encode())
 
 
 def bytes_digest(data: bytes) -> str:

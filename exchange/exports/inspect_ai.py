@@ -20,17 +20,18 @@ def write_inspect(job: Job) -> int:
             files[task], counts[task] = f"{split_name(split)}.jsonl", len(own)
             write_lines(job.folder / files[task], (_sample(job, question) for question in own))
     masks = any(q.view.entry.scoring.get("mask") for own in splits.values() for q in own)
+    formulas = may_get_formulas(splits)
     code = render(
         "export_inspect_task.py.jinja",
         package=copy_scorer(job.folder),
         files=files,
         masks=masks,
-        formulas=may_get_formulas(splits),
+        formulas=formulas,
         max_tokens=SETTINGS.max_tokens,
         parser=PARSER_VERSION,
     )
     write_text(job.folder / "task.py", code)
-    return job.write_readme("inspect", counts, masks=masks, formulas=may_get_formulas(splits))
+    return job.write_readme("inspect", counts, masks=masks, formulas=formulas)
 
 
 def _sample(job: Job, question: Question) -> dict[str, Any]:

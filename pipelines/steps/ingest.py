@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from operator import attrgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -160,8 +159,7 @@ def made_with_blobs(
 def save_shards(folder: Path, result: SourceItems, inputs: dict[str, str]) -> None:
     embeddings = move_embeddings(result.items, folder)
     # The items of one picture go to one shard, which then decodes it once.
-    items = sorted(result.items, key=attrgetter("id"))
-    items.sort(key=lambda item: item.media[0].key if item.media else "")
+    items = sorted(result.items, key=lambda i: (i.media[0].key if i.media else "", i.id))
     starts = range(0, len(items), _SHARD_ITEMS)
     for number, start in enumerate(starts):
         save_items(folder / f"{number}.parquet", items[start : start + _SHARD_ITEMS])

@@ -39,14 +39,12 @@ def _repeated(dataset: Dataset) -> list[list[Item]]:
     def asked(item: Item) -> Hashable:
         return dataset.shown(item), _spaced(item.question).casefold().rstrip(" .?")
 
-    def with_options(at: int) -> Hashable:
-        return questions[at], tuple(sorted(map(_spaced, items[at].choices or ())))
+    def with_options(item: Item) -> Hashable:
+        return asked(item), tuple(sorted(map(_spaced, item.choices or ())))
 
-    counts = Counter(questions := list(map(asked, items := dataset.usable)))
-    sets: dict[Hashable, list[Item]] = defaultdict(list)
-    for at in (at for at, own in enumerate(questions) if counts[own] > 1):
-        sets[with_options(at)].append(items[at])
-    return [same for same in sets.values() if len(same) > 1]
+    counts = Counter(questions := list(map(asked, dataset.usable)))
+    rivals = (i for i, own in zip(dataset.usable, questions, strict=True) if counts[own] > 1)
+    return [same for same in grouped(rivals, with_options).values() if len(same) > 1]
 
 
 def _differing_in(fields: set[str]) -> str:
